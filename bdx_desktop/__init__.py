@@ -1,0 +1,3 @@
+"""BDX: rolling-bearing diagnosis from vibration files."""
+
+__version__ = "0.1.0"

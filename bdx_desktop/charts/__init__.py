@@ -1,0 +1,1 @@
+"""What each plot shows, drawn by both the window and the report."""

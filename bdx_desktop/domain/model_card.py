@@ -1,0 +1,22 @@
+"""What a model is, what it learned from, and how well it does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """`tasks` holds "diagnose", "forecast" or both; `config` is what the network needs besides weights."""
+
+    name: str
+    version: str
+    tasks: list[str]
+    summary: str
+    data: str
+    preprocessing: str
+    rebuild: str
+    readings: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    scores: Mapping[str, Any] = field(default_factory=dict)
+    config: Mapping[str, Any] = field(default_factory=dict)

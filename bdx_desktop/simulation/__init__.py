@@ -1,0 +1,1 @@
+"""Synthetic machines and bearings, for training and the demo."""
