@@ -1,0 +1,23 @@
+"""Opens a vibration file and applies the user's settings."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.domain.progress import SILENT, Progress
+from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings
+from bdx_desktop.readers.files import read_recording
+
+
+def open_recording(
+    path: str | Path, settings: Settings = NO_SETTINGS, progress: Progress = SILENT
+) -> Recording:
+    path = Path(path)
+    recording = read_recording(path, progress)
+    try:
+        with path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ReadError(f"{path.name} could not be read: {error.strerror}.") from error
+    return replace(recording, sha256=sha256).with_settings(settings)
