@@ -1,0 +1,35 @@
+"""Opens a run of any supported kind."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from bdx_desktop.domain.progress import SILENT, Progress
+from bdx_desktop.domain.run import NO_RUN_SETTINGS, Run, RunSettings
+from bdx_desktop.readers.run_folder import read_folder
+from bdx_desktop.readers.run_matrix import MATRIX_SUFFIXES, read_matrix
+from bdx_desktop.readers.run_table import read_trend_table
+
+_PARTIAL_EVERY_S = 0.4
+
+
+def read_run(
+    path: str | Path,
+    settings: RunSettings = NO_RUN_SETTINGS,
+    progress: Progress = SILENT,
+    on_partial: Callable[[Run], None] | None = None,
+) -> Run:
+    """While a long run is read, `on_partial` receives what there is of it, a few times a second."""
+    path = Path(path)
+    if path.is_dir():
+        stages = read_folder(path, settings, progress)
+    elif path.suffix.casefold() in MATRIX_SUFFIXES:
+        stages = read_matrix(path, settings, progress)
+    else:
+        return read_trend_table(path, settings)
+    shown_at = time.monotonic()
+    for so_far in stages:
+        if on_partial and time.monotonic() - shown_at > _PARTIAL_EVERY_S:
+            on_partial(so_far())
+            shown_at = time.monotonic()
+    return so_far()
