@@ -17,6 +17,10 @@ from bdx_desktop.readers.run_builder import Reading, assemble
 from bdx_desktop.readers.runs import read_run
 from bdx_desktop.readers.tables import number_at, read_table
 
+RUN_CREDITS = (
+    "PRONOSTIA is by FEMTO-ST (Nectoux et al., 2012), XJTU-SY by Xi'an Jiaotong University and Sumyoung "
+    "(Wang et al., 2020), and IMS by the University of Cincinnati (Qiu et al., 2006)."
+)
 _SAMPLE_RATES_HZ = {"pronostia": 25600.0, "xjtu": 25600.0, "ims": 20480.0}
 
 

@@ -1,0 +1,60 @@
+"""The `trend` life model: a logistic regression from degradation features to the share of life left."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from bdx_desktop.domain.errors import ModelError
+from bdx_desktop.domain.model_card import ModelCard
+from bdx_desktop.domain.saving import replacing
+from bdx_desktop.domain.signal import Array
+from bdx_desktop.dsp.degradation import FEATURES
+from bdx_desktop.networks.cards import CARD_FILE, WEIGHTS_FILE, model_dir
+
+_MAX_DEVIATIONS = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class TrendModel:
+    """`weights` starts with the intercept."""
+
+    centre: Array
+    spread: Array
+    weights: Array
+
+    @classmethod
+    def load(cls, name_or_dir: str | Path) -> TrendModel:
+        from safetensors import SafetensorError
+        from safetensors.numpy import load_file
+
+        path = model_dir(name_or_dir) / WEIGHTS_FILE
+        try:
+            model = cls(**load_file(path))
+            model.fractions(np.zeros((1, len(FEATURES))))
+        except (OSError, TypeError, ValueError, SafetensorError) as error:
+            raise ModelError(
+                f"{path} is damaged or belongs to another model. Reinstall or retrain it."
+            ) from error
+        return model
+
+    def save(self, card: ModelCard, folder: Path) -> None:
+        from safetensors.numpy import save
+
+        folder.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / CARD_FILE) as card_path, replacing(folder / WEIGHTS_FILE) as weights_path:
+            weights_path.write_bytes(save(asdict(self)))
+            card_path.write_text(
+                json.dumps(asdict(card), indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
+            )
+
+    def inputs(self, features: Array) -> Array:
+        """Features beyond those seen in training count as the most extreme seen."""
+        standard = np.clip((features - self.centre) / self.spread, -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+        return np.column_stack([np.ones(len(features)), standard])
+
+    def fractions(self, features: Array) -> Array:
+        return 1 / (1 + np.exp(-(self.inputs(features) * self.weights).sum(axis=1)))

@@ -1,0 +1,128 @@
+"""Trains MS-ConvLSTM on whole bearings, keeping each finished network so that a stopped job resumes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.domain.job import Job
+from bdx_desktop.domain.progress import Progress
+from bdx_desktop.domain.saving import replacing
+from bdx_desktop.domain.signal import Array
+from bdx_desktop.dsp.course import Course, follow
+from bdx_desktop.dsp.life_images import WINDOW_SAMPLES, ImageScale, window_of
+from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, data_terms, trailing
+from bdx_desktop.training.public_runs import PublicRun, public_runs, trend_run, waveforms
+
+_BEARINGS_PER_STEP = 6
+_SEQUENCES_PER_BEARING = 4
+_LEARNING_RATE = 2e-3
+_SCORED_READINGS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class ImagedRun:
+    """`images[view]` runs from the onset to failure; each view is another stretch of the snapshots."""
+
+    public: PublicRun
+    course: Course
+    images: Tensor
+
+    @property
+    def readings(self) -> int:
+        return self.images.shape[1]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`true_tau` trains as the paper does, on the finished run's own duration."""
+
+    design: Design = FULL_DESIGN
+    true_tau: bool = False
+    steps: int = 300
+
+
+def imaged_runs(job: Job, progress: Progress, own_onset: bool = False) -> list[ImagedRun]:
+    """The failed runs that have waveforms, from `scoring_fpt` or from the detector's onset."""
+    failed = [public for public in public_runs(job) if public.failed and public.scoring_fpt]
+    runs = []
+    for done, public in enumerate(failed):
+        rows = waveforms(job, public, progress.step(done, len(failed)))
+        course = follow(trend_run(job, public), None if own_onset else public.scoring_fpt)
+        if rows is None or course.onset is None:
+            continue
+        live = np.flatnonzero(course.running)
+        scale = ImageScale.of(np.array([window_of(rows[row]) for row in live[course.baseline_sample]]))
+        views = [
+            scale.images(np.array([window_of(rows[row], offset) for row in live[course.start :]]))
+            for offset in (0, WINDOW_SAMPLES)
+        ]
+        runs.append(ImagedRun(public, course, torch.from_numpy(np.array(views))))
+    if not runs:
+        raise SettingError("No run has waveforms. Give --originals, or --data with runs/waveforms.", "data")
+    return runs
+
+
+def fitted(job: Job, sources: Sequence[ImagedRun], plan: Plan, progress: Progress) -> MsConvLstm:
+    steps = 2 if job.quick else plan.steps
+    identity = repr(([(run.public.name, run.readings) for run in sources], plan, steps, job.seed))
+    kept = job.work_dir / "ms-convlstm" / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.safetensors"
+    torch.manual_seed(job.seed)
+    network = MsConvLstm(plan.design)
+    if kept.exists():
+        network.load_state_dict(load_file(kept))
+    else:
+        _train(network, sources, plan.true_tau, steps, progress)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(kept) as scratch:
+            save_file(network.state_dict(), scratch)
+    return network.eval().requires_grad_(False)
+
+
+def predicted(network: MsConvLstm, run: ImagedRun) -> tuple[Array, Array]:
+    """SRC-FPT's fractions and the leaking form's, at evenly spread readings, and NaN between them."""
+    ends = torch.linspace(0, run.readings - 1, _SCORED_READINGS).round().long().unique()
+    terms = data_terms(network, run.images[0], ends)
+    curves = np.full((2, run.readings), np.nan)
+    for curve, tau in zip(curves, (network.source_tau(ends), ends / (run.readings - 1)), strict=True):
+        curve[ends.numpy()] = network.calibrated(terms, tau).clamp(0, 1).numpy()
+    return curves[0], curves[1]
+
+
+def _train(
+    network: MsConvLstm, sources: Sequence[ImagedRun], true_tau: bool, steps: int, progress: Progress
+) -> None:
+    lives = [run.readings - 1 for run in sources]
+    network.source_readings[:] = torch.tensor([min(lives), max(lives)])
+    weights = [parameter for parameter in network.parameters() if parameter is not network.steepness]
+    optimiser = torch.optim.AdamW([{"params": weights}, {"params": [network.steepness], "weight_decay": 0}])
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, [_LEARNING_RATE, 10 * _LEARNING_RATE], total_steps=steps + 1, pct_start=0.15
+    )
+    for step in range(steps):
+        progress.report(step / steps, "Training ms-convlstm")
+        drawn = [sources[int(index)] for index in torch.randperm(len(sources))[:_BEARINGS_PER_STEP]]
+        ends = torch.stack([torch.randint(run.readings, (_SEQUENCES_PER_BEARING,)) for run in drawn])
+        if not true_tau:
+            # The onset's own sequence leads each row, so that the calibrated curve is what is trained.
+            ends[:, 0] = 0
+        sequences = torch.cat(
+            [trailing(run.images[step % 2], row) for run, row in zip(drawn, ends, strict=True)]
+        )
+        spent = ends / torch.tensor([[run.readings - 1] for run in drawn])
+        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+            terms = network(sequences).view(ends.shape)
+        if true_tau:
+            fractions = terms + network.alpha * spent
+        else:
+            fractions = network.calibrated(terms, network.source_tau(ends))
+        optimiser.zero_grad()
+        torch.nn.functional.mse_loss(fractions, 1 - spent).backward()
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimiser.step()
+        schedule.step()

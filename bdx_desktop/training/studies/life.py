@@ -1,0 +1,146 @@
+"""The onset detector and the `trend` model on the public runs, with whole bearings or rigs left out.
+
+Parts: onset, fraction, hours.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from bdx_desktop.domain.job import Job
+from bdx_desktop.domain.progress import Progress
+from bdx_desktop.dsp.course import follow
+from bdx_desktop.networks.hours import Calibration
+from bdx_desktop.training.life_scoring import (
+    OWN_ONSET,
+    SCORING_FPT,
+    Case,
+    Prediction,
+    bearing_count,
+    error_factor,
+    fraction_rmse,
+    interval_scores,
+)
+from bdx_desktop.training.public_runs import PublicRun, public_runs, trend_run, waveform_run
+from bdx_desktop.training.trend_fitting import Example, fit, fit_and_calibrate, public_examples
+
+_SETS = {"XJTU-SY": "xjtu", "PRONOSTIA condition 1": "pronostia_1", "PRONOSTIA": "pronostia", "IMS": "ims"}
+_EARLY_SHARE = 0.1
+_SURVIVOR = "alarm on a survivor"
+
+HeldOut = list[tuple[Prediction, Calibration]]
+
+
+def run(job: Job, progress: Progress) -> Iterator[dict]:
+    parts = job.parts or ("onset", "fraction", "hours")
+    if "onset" in parts:
+        yield from _onsets(job, progress.part(0, 0.4))
+    if not {"fraction", "hours"} & set(parts):
+        return
+    examples = public_examples(job, progress.part(0.4, 0.5))
+    if job.quick:
+        kept = sorted({example.case.public.name for example in examples})[::3]
+        examples = [example for example in examples if example.case.public.name in kept]
+    held_out = {
+        "bearing": _nested(examples, lambda case: case.public.name, progress.part(0.5, 0.95)),
+        "rig": _nested(examples, lambda case: case.public.rig, progress.part(0.95, 1)),
+    }
+    if "fraction" in parts:
+        yield from _fractions(held_out, _baselines(examples))
+    if "hours" in parts:
+        yield from _hours(held_out, _baselines(examples))
+
+
+def _onsets(job: Job, progress: Progress) -> Iterator[dict]:
+    runs = public_runs(job)
+    for done, public in enumerate(runs):
+        progress.report(done / len(runs), f"Watching {public.name}")
+        course = follow(trend_run(job, public))
+        full = None if job.quick else waveform_run(job, public, progress.step(done, len(runs)))
+        from_waveforms = follow(full).onset if full else None
+        onset, time_h = course.onset, course.run.time_h
+        yield {
+            "part": "onset",
+            "run": public.name,
+            "readings": len(course.running),
+            "scoring_fpt": public.scoring_fpt,
+            "onset": onset and onset.index,
+            "confirmed": onset and onset.confirmed_index,
+            "onset_from_waveforms": from_waveforms and from_waveforms.index,
+            "warning_h": onset and round(float(time_h[-1] - time_h[onset.confirmed_index]), 2),
+            "outcome": _outcome(public, onset.confirmed_index if onset else None, len(time_h)),
+        }
+
+
+def _outcome(public: PublicRun, confirmed: int | None, readings: int) -> str:
+    """An alarm is early if it comes over a tenth of the life before `scoring_fpt`."""
+    if not public.failed:
+        return "quiet" if confirmed is None else _SURVIVOR
+    if confirmed is None or confirmed == readings - 1:
+        return "miss"
+    return "early" if confirmed < (public.scoring_fpt or 0) - _EARLY_SHARE * readings else "warned"
+
+
+def _nested(examples: Sequence[Example], group: Callable[[Case], str], progress: Progress) -> HeldOut:
+    groups = sorted({group(example.case) for example in examples})
+    held_out = []
+    for done, left_out in enumerate(groups):
+        progress.report(done / len(groups), f"Leaving out {left_out}")
+        model, calibration = fit_and_calibrate([e for e in examples if group(e.case) != left_out])
+        held_out += [(e.predicted(model), calibration) for e in examples if group(e.case) == left_out]
+    return held_out
+
+
+def _baselines(examples: Sequence[Example]) -> dict[str, list[Prediction]]:
+    """Always half, which in hours is "as long again"; and a fit to elapsed time on the rig's other bearings."""
+    timed = [Example(e.case, np.log(e.case.course.elapsed_s)[:, None], e.weight) for e in examples]
+    elapsed = []
+    for public in dict.fromkeys(example.case.public for example in timed):
+        others = [e for e in timed if e.case.public != public and e.case.stride == 1]
+        model = fit([e for e in others if e.case.public.rig == public.rig] or others, penalty=0.1)
+        elapsed += [example.predicted(model) for example in timed if example.case.public == public]
+    constant = [Prediction(e.case, np.full(len(e.features), 0.5)) for e in examples]
+    return {"constant": constant, "elapsed_time": elapsed}
+
+
+def _belongs(prediction: Prediction, prefix: str, origin: str, stride: int = 1) -> bool:
+    case = prediction.case
+    return case.public.name.startswith(prefix) and (case.origin, case.stride) == (origin, stride)
+
+
+def _fractions(held_out: dict[str, HeldOut], baselines: dict[str, list[Prediction]]) -> Iterator[dict]:
+    columns = {f"trend_{unit}_out": [p for p, _ in pairs] for unit, pairs in held_out.items()} | baselines
+    for origin in (SCORING_FPT, OWN_ONSET):
+        for name, prefix in _SETS.items():
+            chosen = {
+                key: [p for p in every if _belongs(p, prefix, origin)] for key, every in columns.items()
+            }
+            if chosen["constant"]:
+                row = {"part": "fraction", "runs": name, "from": origin, "bearings": len(chosen["constant"])}
+                yield row | {key: fraction_rmse(predictions) for key, predictions in chosen.items()}
+
+
+def _hours(held_out: dict[str, HeldOut], baselines: dict[str, list[Prediction]]) -> Iterator[dict]:
+    for unit, pairs in held_out.items():
+        for origin, stride in ((SCORING_FPT, 1), (OWN_ONSET, 1), (OWN_ONSET, 10), (OWN_ONSET, 30)):
+            for name, prefix in _SETS.items():
+                chosen = [
+                    (p, c) for p, c in pairs if _belongs(p, prefix, origin, stride) and len(p.log_errors)
+                ]
+                if not chosen or "condition" in name:
+                    continue
+                predictions = [prediction for prediction, _ in chosen]
+                yield {
+                    "part": "hours",
+                    "left_out": unit,
+                    "runs": name,
+                    "from": origin,
+                    "every": stride,
+                    "bearings": bearing_count(predictions),
+                    **interval_scores(predictions, [c.factors(p.case.course) for p, c in chosen]),
+                    "error_factor": error_factor(predictions),
+                    **{
+                        key: error_factor([p for p in every if _belongs(p, prefix, origin, stride)])
+                        for key, every in baselines.items()
+                    },
+                }
