@@ -1,0 +1,218 @@
+"""Draws a chart with pyqtgraph: traces, heat map, cursors and crosshair."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsView
+
+from bdx_desktop.charts.chart import Axis, Chart, Marker, Range, Rank
+from bdx_desktop.charts.layout import log_ticks, placed_markers, ticks
+from bdx_desktop.charts.readout import read_at
+from bdx_desktop.gui import style
+
+BLANK = Chart("", Axis(""), Axis(""))
+_LINES = {
+    Rank.FUNDAMENTAL: Qt.PenStyle.SolidLine,
+    Rank.HARMONIC: Qt.PenStyle.DashLine,
+    Rank.SIDEBAND: Qt.PenStyle.DotLine,
+}
+_SNAP_PIXELS = 5
+_LABEL_HEIGHT = 16
+_LEFT = 66
+
+
+class Canvas(pg.PlotWidget):
+    """The wheel zooms and dragging pans along x; y fits what is in view."""
+
+    span_changed = Signal(float, float)
+    clicked = Signal(float)
+    double_clicked = Signal()
+
+    def __init__(self) -> None:
+        self.chart = BLANK
+        self.playhead: float | None = None
+        self.curves: list[pg.PlotCurveItem] = []
+        self._pointer: QPointF | None = None
+        self._colours = style.palette()
+        super().__init__(enableMenu=False)
+        self.box: pg.ViewBox = self.plotItem.getViewBox()
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.box.addItem(self.image)
+        self.box.setMouseEnabled(y=False)
+        self.box.disableAutoRange()
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(_LEFT, 7, 10, 21)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setAcceptDrops(False)
+        self.plotItem.showAxes(False)
+        self.box.sigXRangeChanged.connect(self._view_moved)
+        self.box.sigResized.connect(self._redraw)
+        self.scene().sigMouseClicked.connect(self._scene_clicked)
+        self.restyle()
+
+    @property
+    def span(self) -> Range:
+        low, high = self.box.viewRange()[0]
+        return low, high
+
+    def set_span(self, low: float, high: float) -> None:
+        self.box.setXRange(low, high, padding=0)
+
+    def set_limits(self, extent: Range, widest: float | None = None) -> None:
+        low, high = extent
+        self.box.setLimits(xMin=low, xMax=high, minXRange=(high - low) * 1e-7, maxXRange=widest or high - low)
+
+    def set_chart(self, chart: Chart) -> None:
+        """Keeps the view where it is."""
+        self.chart = chart
+        for curve in self.curves:
+            self.box.removeItem(curve)
+        # Wider pens are slow unless they are drawn as separate, unsmoothed segments, as pyqtgraph does here.
+        width = max(int(self.devicePixelRatioF()), 1)
+        pens = [pg.mkPen(self._colours.inks[series.ink], width=width) for series in chart.series]
+        self.curves = [pg.PlotCurveItem(pen=pen) for pen in pens]
+        for curve in self.curves:
+            self.box.addItem(curve)
+        self.image.setVisible(chart.heatmap is not None)
+        if heatmap := chart.heatmap:
+            (left, right), (bottom, top) = heatmap.x_extent, heatmap.y_extent
+            self.image.setImage(heatmap.rgba(), levels=(0, 255))
+            self.image.setRect(left, bottom, right - left, top - bottom)
+        self._redraw()
+
+    def restyle(self) -> None:
+        self._colours = style.palette()
+        self.set_chart(self.chart)
+
+    def set_playhead(self, x: float | None) -> None:
+        self.playhead = x
+        self.viewport().update()
+
+    def readout(self, pointer: QPointF) -> tuple[QPointF, str]:
+        """Where the crosshair settles near a position in the widget, and what it reads there."""
+        at = self.box.mapSceneToView(pointer)
+        reach = _SNAP_PIXELS * (self.span[1] - self.span[0]) / self.box.width()
+        x, y, text = read_at(self.chart, at.x(), at.y(), reach)
+        return self.box.mapViewToScene(QPointF(x, y)), text
+
+    def _view_moved(self) -> None:
+        self._redraw()
+        self.span_changed.emit(*self.span)
+
+    def _redraw(self) -> None:
+        columns = max(int(self.box.width() * self.devicePixelRatioF()), 100)
+        outlines = [series.outline(self.span, columns) for series in self.chart.series]
+        for curve, (x, y) in zip(self.curves, outlines, strict=True):
+            smooth = len(x) < columns or len(self.curves) > 1
+            curve.setData(x, np.asarray(y, float), connect="finite", antialias=smooth)
+        self.box.setYRange(*self.chart.y_span([y for _, y in outlines]), padding=0)
+        self.viewport().update()
+
+    def _scene_clicked(self, event: Any) -> None:
+        if event.double():
+            self.double_clicked.emit()
+        elif event.button() == Qt.MouseButton.LeftButton and self._area().contains(event.scenePos()):
+            self.clicked.emit(self.box.mapSceneToView(event.scenePos()).x())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self._pointer = event.position()
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._pointer = None
+        self.viewport().update()
+
+    def _area(self) -> QRectF:
+        return self.box.mapRectToScene(self.box.rect())
+
+    def _markers(self, painter: QPainter) -> list[tuple[Marker, float, tuple[float, int] | None]]:
+        painter.setFont(style.font(11, bold=True))
+        measure = painter.fontMetrics().horizontalAdvance
+        return list(
+            placed_markers(self.chart, self.span, self._area().width(), lambda text: measure(text) + 8)
+        )
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        """Cursors lie behind the trace, so that they never hide the peak that they point at."""
+        painter.fillRect(rect, QColor(self._colours.surface))
+        area = self._area()
+        self._draw_axes(painter, area)
+        for marker, x, _ in self._markers(painter):
+            ink = self._colours.inks[marker.ink]
+            leads = marker.family in self.chart.expanded or not marker.family
+            top = area.top() + (0.3 * area.height() if marker.rank is Rank.SIDEBAND else 0)
+            painter.setPen(
+                QPen(QColor(self._colours.tint(ink, 0.85 if leads else 0.45)), 1, _LINES[marker.rank])
+            )
+            painter.drawLine(QLineF(area.left() + x, top, area.left() + x, area.bottom()))
+
+    def _draw_axes(self, painter: QPainter, area: QRectF) -> None:
+        """Drawn here, since pyqtgraph's axes read their titles as markup and take twice the height."""
+        colours, y_span = self._colours, self.box.viewRange()[1]
+        painter.setFont(style.font(11))
+        measure = painter.fontMetrics().horizontalAdvance
+        is_log = bool(self.chart.heatmap and self.chart.heatmap.log_y)
+        for value in (log_ticks if is_log else ticks)(y_span, max(int(area.height() / 20), 3)):
+            y = self.box.mapViewToScene(QPointF(0, math.log10(value) if is_log else value)).y()
+            painter.setPen(QColor(colours.grid))
+            painter.drawLine(QLineF(area.left() - 3, y, area.right(), y))
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(QPointF(area.left() - 6 - measure(f"{value:.6g}"), y + 4), f"{value:.6g}")
+        title_left, baseline = area.right() - measure(self.chart.x.title), area.bottom() + 16
+        painter.setPen(QColor(colours.muted))
+        painter.drawText(QPointF(title_left, baseline), self.chart.x.title)
+        for value in ticks(self.span, max(int(area.width() / 64), 3)):
+            x, text = self.box.mapViewToScene(QPointF(value, 0)).x(), f"{value:.10g}"
+            if x + measure(text) / 2 < title_left - 8:
+                painter.drawText(QPointF(x - measure(text) / 2, baseline), text)
+                painter.drawLine(QLineF(x, area.bottom() + 1, x, area.bottom() + 3))
+        y_axis = self.chart.y
+        title = y_axis.title if measure(y_axis.title) < area.height() else y_axis.unit or y_axis.name
+        painter.rotate(-90)
+        painter.drawText(QPointF(-area.center().y() - measure(title) / 2, 15), title)
+        painter.rotate(90)
+        painter.setPen(QColor(colours.border))
+        painter.drawLine(QLineF(area.bottomLeft(), area.bottomRight()))
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        area = self._area()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for marker, _, place in self._markers(painter):
+            if place:
+                corner = area.topLeft() + QPointF(place[0], place[1] * (_LABEL_HEIGHT + 1))
+                ink = self._colours.inks[marker.ink]
+                _tag(painter, corner, marker.label, ink, self._colours.tint(ink, 0.12))
+        if self.playhead is not None and self.span[0] <= self.playhead <= self.span[1]:
+            x = self.box.mapViewToScene(QPointF(self.playhead, 0)).x()
+            painter.setPen(QPen(QColor("white" if self.chart.heatmap else self._colours.text), 1.5))
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+        if self._pointer is not None and area.contains(self._pointer) and not self.chart.is_empty:
+            self._draw_crosshair(painter, area, *self.readout(self._pointer))
+
+    def _draw_crosshair(self, painter: QPainter, area: QRectF, point: QPointF, text: str) -> None:
+        painter.setClipRect(area)
+        painter.setPen(QPen(QColor(self._colours.muted), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QLineF(point.x(), area.top(), point.x(), area.bottom()))
+        painter.drawLine(QLineF(area.left(), point.y(), area.right(), point.y()))
+        width = painter.fontMetrics().horizontalAdvance(text) + 8
+        left = point.x() + 8 if point.x() + 8 + width < area.right() else point.x() - 8 - width
+        corner = QPointF(max(left, area.left()), max(point.y() - _LABEL_HEIGHT - 4, area.top()))
+        _tag(painter, corner, text, self._colours.surface, self._colours.text)
+
+
+def _tag(painter: QPainter, corner: QPointF, text: str, ink: str, fill: str) -> None:
+    box = QRectF(corner.x(), corner.y(), painter.fontMetrics().horizontalAdvance(text) + 8, _LABEL_HEIGHT)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(box, 3, 3)
+    painter.setPen(QColor(ink))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

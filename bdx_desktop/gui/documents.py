@@ -1,0 +1,185 @@
+"""The open recordings, and the work that keeps each one's diagnosis in step with its settings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtCore import Signal as QtSignal
+
+from bdx_desktop.charts import wording
+from bdx_desktop.domain.diagnosis import Diagnosis, Inspection, Verdict
+from bdx_desktop.domain.errors import BdxError, Cancelled, ReadError
+from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Signal
+from bdx_desktop.gui import jobs
+from bdx_desktop.gui.worker import Task, Workers
+from bdx_desktop.report.details import NO_DETAILS, ReportDetails
+
+
+@dataclass(eq=False)
+class Document:
+    """`inspection` always belongs to the present settings: an edit clears it.
+
+    `typed` holds the user's settings by channel index. `channel` follows the worst channel until `pinned`.
+    """
+
+    name: str
+    path: Path | None = None
+    original: Recording | None = None
+    typed: jobs.Typed = field(default_factory=dict)
+    inspection: Inspection | None = None
+    has_opinions: bool = False
+    error: BdxError | None = None
+    task: Task | None = None
+    channel: int = 0
+    pinned: bool = False
+    report_draft: ReportDetails = NO_DETAILS
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        return jobs.with_typed(self.original, self.typed) if self.original else ()
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return self.inspection.diagnoses[self.channel] if self.inspection else None
+
+    @property
+    def status(self) -> tuple[str, str, str]:
+        """Icon, tone and words."""
+        if self.inspection:
+            return diagnosis_status(self.inspection.headline)
+        if isinstance(self.error, Cancelled):
+            return "error", "neutral", "Cancelled"
+        if self.error:
+            return (
+                "error",
+                "danger",
+                "Could not be opened" if isinstance(self.error, ReadError) else "Analysis failed",
+            )
+        return "waiting", "neutral", "Analysing…"
+
+
+def diagnosis_status(diagnosis: Diagnosis) -> tuple[str, str, str]:
+    tone = wording.tone(diagnosis.verdict, diagnosis.severity)
+    asks = diagnosis.needs and diagnosis.verdict is Verdict.INCONCLUSIVE
+    return tone, tone, "Needs settings" if asks else diagnosis.verdict.heading
+
+
+class Documents(QObject):
+    added = QtSignal(object)
+    changed = QtSignal(object)
+    removed = QtSignal(object)
+
+    def __init__(self, workers: Workers, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workers = workers
+        self.all: list[Document] = []
+
+    def open(self, path: Path) -> Document:
+        """A file that is already open is read again, since it may have changed."""
+        document = next((each for each in self.all if each.path == path), None)
+        if document is None:
+            return self._add(Document(path.name, path))
+        self.reload(document)
+        return document
+
+    def add_recording(self, recording: Recording) -> Document:
+        return self._add(Document(recording.name, recording.path, recording))
+
+    def close(self, document: Document) -> None:
+        self._stop(document)
+        self.all.remove(document)
+        self.removed.emit(document)
+
+    def reload(self, document: Document) -> None:
+        self._start(document, read=document.path is not None)
+
+    def choose_channel(self, document: Document, channel: int) -> None:
+        document.channel, document.pinned = channel, True
+        self.changed.emit(document)
+
+    def edit(self, document: Document, setting: str, value: object, alike_channels: bool) -> None:
+        """Set a value, or with None return to the file's own; also on channels that shared the old value."""
+        signals = document.signals
+        old = getattr(signals[document.channel], setting)
+        channels = [
+            index
+            for index, signal in enumerate(signals)
+            if index == document.channel or (alike_channels and getattr(signal, setting) == old)
+        ]
+        for index in channels:
+            self._type(document, index, {setting: value})
+        document.pinned |= len(channels) < len(signals)
+        self._start(document)
+
+    def share_settings(self, source: Document) -> int:
+        """Give what was typed for one file to the open files that lack it. Returns how many changed."""
+        given = source.typed.get(source.channel, NO_SETTINGS).given()
+        count = 0
+        for document in self.all:
+            before = dict(document.typed)
+            for index, signal in enumerate(document.signals if document is not source else ()):
+                if lacking := {name: value for name, value in given.items() if getattr(signal, name) is None}:
+                    self._type(document, index, lacking)
+            if document.typed != before:
+                self._start(document)
+                count += 1
+        return count
+
+    def _type(self, document: Document, channel: int, values: dict[str, Any]) -> None:
+        old = document.typed.get(channel, NO_SETTINGS)
+        # A sensitivity is in the old unit per g, so it cannot outlive that unit.
+        stale: dict[str, Any] = {"sensitivity": None} if values.get("unit", old.unit) != old.unit else {}
+        document.typed[channel] = replace(old, **stale | values)
+
+    def _add(self, document: Document) -> Document:
+        self.all.append(document)
+        self.added.emit(document)
+        self._start(document, read=document.original is None)
+        return document
+
+    def _stop(self, document: Document) -> None:
+        for worker in self._workers.all:
+            worker.drop(document.task)
+        document.task = None
+
+    def _start(self, document: Document, read: bool = False) -> None:
+        self._stop(document)
+        document.inspection, document.has_opinions, document.error = None, False, None
+        job = partial(jobs.analyse, document.path if read else None, document.original, dict(document.typed))
+        document.task = self._workers.analysis.submit(
+            job,
+            partial(self._diagnosed, document),
+            partial(self._failed, document),
+            f"Analysing {document.name}",
+        )
+        self.changed.emit(document)
+
+    def _diagnosed(self, document: Document, result: tuple[Recording, jobs.Typed, Inspection]) -> None:
+        original, document.typed, inspection = result
+        document.pinned &= document.original is not None and original.sha256 == document.original.sha256
+        document.original = original
+        document.task = self._workers.background.submit(
+            partial(jobs.ask_other_models, inspection),
+            partial(self._completed, document),
+            partial(self._failed, document),
+            f"Asking the other models about {document.name}",
+        )
+        self._show(document, inspection)
+
+    def _completed(self, document: Document, inspection: Inspection) -> None:
+        document.task, document.has_opinions = None, True
+        self._show(document, inspection)
+
+    def _show(self, document: Document, inspection: Inspection) -> None:
+        document.inspection = inspection
+        if not document.pinned:
+            document.channel = inspection.diagnoses.index(inspection.headline)
+        self.changed.emit(document)
+
+    def _failed(self, document: Document, error: BdxError) -> None:
+        document.task, document.error = None, error
+        self.changed.emit(document)

@@ -1,0 +1,66 @@
+"""What the workers run. Each job imports its own workflow, which keeps torch off the interface thread."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from bdx_desktop.domain.diagnosis import Inspection
+from bdx_desktop.domain.progress import Progress
+from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings, Signal
+from bdx_desktop.report.details import ReportDetails
+
+Typed = dict[int, Settings]
+
+
+def with_typed(recording: Recording, typed: Typed) -> tuple[Signal, ...]:
+    return tuple(
+        signal.with_settings(typed.get(i, NO_SETTINGS)) for i, signal in enumerate(recording.signals)
+    )
+
+
+def load_model(progress: Progress) -> None:
+    from bdx_desktop.workflows.diagnose import warm_up
+
+    warm_up()
+
+
+def simulate_demo(progress: Progress) -> list[Recording]:
+    from bdx_desktop.workflows.demo import demo_recordings
+
+    return demo_recordings()
+
+
+def analyse(
+    path: Path | None, known: Recording | None, typed: Typed, progress: Progress
+) -> tuple[Recording, Typed, Inspection]:
+    """Reads `path` if there is one. Settings typed for a file's earlier content do not carry over."""
+    from bdx_desktop.workflows.diagnose import first_verdict
+    from bdx_desktop.workflows.opening import open_recording
+
+    original = open_recording(path, progress=progress.part(0, 0.5)) if path else known
+    assert original is not None
+    if known and original.sha256 != known.sha256:
+        typed = {}
+    recording = replace(original, signals=with_typed(original, typed))
+    return original, typed, first_verdict(recording, progress.part(0.5, 1))
+
+
+def ask_other_models(inspection: Inspection, progress: Progress) -> Inspection:
+    from bdx_desktop.workflows.diagnose import add_opinions
+
+    return add_opinions(inspection, progress)
+
+
+def write_pdf(
+    results: list[tuple[Inspection, bool]], path: Path, details: ReportDetails, progress: Progress
+) -> None:
+    """Each result says whether it has all the opinions yet; the report always does."""
+    from bdx_desktop.report.pdf import write_report
+
+    asking = progress.part(0, 0.3)
+    inspections = [
+        inspection if complete else ask_other_models(inspection, asking.step(index, len(results)))
+        for index, (inspection, complete) in enumerate(results)
+    ]
+    write_report(inspections, path, details, progress.part(0.3, 1))

@@ -1,0 +1,146 @@
+"""The window. It shows before plotting, numerics and the model are loaded, so it imports none of them."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QStackedWidget
+
+from bdx_desktop.gui import style
+from bdx_desktop.gui.menus import Menus
+from bdx_desktop.gui.notices import Activity, Banner
+from bdx_desktop.gui.preferences import Preferences
+from bdx_desktop.gui.style import Theme
+from bdx_desktop.gui.welcome import Welcome
+from bdx_desktop.gui.widgets import column, frame, scrolling
+from bdx_desktop.gui.worker import Workers
+
+if TYPE_CHECKING:
+    from bdx_desktop.gui.workspace import Workspace
+
+MAX_FILES_AT_ONCE = 200
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        # A collection that starts on a worker thread could destroy Qt objects there, and crash.
+        gc.disable()
+        self.preferences = Preferences()
+        stored = self.preferences.get("theme", "")
+        self.set_theme(next((theme for theme in Theme if theme == stored), Theme.SYSTEM))
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        self.workers = Workers(self)
+        self.banner, self.activity, self.welcome = Banner(), Activity(self.workers), Welcome()
+        self.welcome.open_requested.connect(self.ask_for_files)
+        self.welcome.demo_requested.connect(self.open_demo)
+        self.welcome.recent_chosen.connect(self._open_recent)
+        self.welcome.show_recent(self.preferences.recent_files)
+        self._views = QStackedWidget()
+        self._views.addWidget(scrolling(self.welcome))
+        layout = column(self._views, self.banner, spacing=0)
+        layout.setStretchFactor(self._views, 1)
+        self.setCentralWidget(frame(layout))
+        self.statusBar().addWidget(self.activity, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self.menus = Menus(self)
+        self.setWindowTitle("BDX")
+        self.setWindowIcon(QIcon(str(style.APP_ICON)))
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(self.preferences.get_state("geometry")):
+            room = self.screen().availableGeometry()
+            self.resize(min(room.width(), 1440), min(room.height() - 40, 900))
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Built on first use, which also starts loading the model."""
+        from pyqtgraph.util.garbage_collector import GarbageCollector
+
+        from bdx_desktop.gui.plot import Context
+        from bdx_desktop.gui.workspace import Workspace
+
+        self._collector = GarbageCollector()
+        self._collector.timer.setParent(self)
+        workspace = Workspace(Context(self.workers, self.preferences, self.banner))
+        workspace.open_requested.connect(self.ask_for_files)
+        workspace.changed.connect(self._refresh)
+        self._views.addWidget(workspace)
+        return workspace
+
+    def open_paths(self, paths: Iterable[str | Path]) -> None:
+        workspace = self.workspace
+        files = list(dict.fromkeys(Path(path).absolute() for path in paths))
+        if len(files) > MAX_FILES_AT_ONCE:
+            self.banner.tell(
+                f"That is {len(files):,} files, and the window opens up to {MAX_FILES_AT_ONCE} at once. "
+                "Choose fewer, or use “bdx diagnose” for a large batch.",
+                "warning",
+            )
+        else:
+            workspace.open_paths(files)
+
+    def open_demo(self) -> None:
+        self.workspace.open_demo()
+
+    def ask_for_files(self) -> None:
+        from bdx_desktop.readers.files import FILE_PATTERNS
+
+        kinds = f"Vibration files ({' '.join(FILE_PATTERNS)});;All files (*)"
+        names, _ = QFileDialog.getOpenFileNames(self, "Open", str(self.preferences.folder("open")), kinds)
+        if names:
+            self.preferences.set_folder("open", Path(names[0]).parent)
+            self.open_paths(names)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.preferences.set("theme", theme.value)
+        style.apply_theme(theme)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_files(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.welcome.highlight(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.welcome.highlight(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.welcome.highlight(False)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.open_paths(_local_files(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.set_state("geometry", self.saveGeometry())
+        if "workspace" in vars(self):
+            self.workspace.remember()
+            self._collector.timer.stop()
+        self.preferences.save()
+        self.hide()
+        self.workers.shut_down()
+        gc.enable()
+
+    def _follow_system_theme(self) -> None:
+        style.apply_theme(self.theme)
+
+    def _open_recent(self, path: Path) -> None:
+        self.open_paths([path])
+
+    def _refresh(self) -> None:
+        document = self.workspace.current
+        self._views.setCurrentIndex(int(document is not None))
+        self.setWindowTitle(f"{document.name} – BDX" if document else "BDX")
+        self.menus.enable(has_file=document is not None, has_result=bool(document and document.inspection))
+        if document is None:
+            self.welcome.show_recent(self.preferences.recent_files)
+
+
+def _local_files(data: QMimeData) -> list[str]:
+    return [url.toLocalFile() for url in data.urls() if url.isLocalFile()]

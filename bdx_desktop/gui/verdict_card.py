@@ -1,0 +1,146 @@
+"""The finding in plain words, then what to do, the levels, and what each model said."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QScrollArea, QWidget
+
+from bdx_desktop.charts import wording
+from bdx_desktop.domain.diagnosis import Diagnosis, Opinion, Verdict
+from bdx_desktop.domain.errors import Cancelled
+from bdx_desktop.gui.documents import Document
+from bdx_desktop.gui.widgets import STRETCH, IconLabel, Part, button, card, column, frame, label, row
+
+_QUESTIONS = {
+    "sample_rate_hz": "How many samples per second were recorded?",
+    "unit": "What unit are the values in?",
+    "sensitivity": "What is the sensor's sensitivity?",
+    "shaft_rpm": "How fast was the shaft turning?",
+    "bearing": "Which bearing is it?",
+    "machine": "What class of machine is it?",
+}
+
+
+def figures(items: Sequence[tuple[str, str]], columns: int, tones: dict[str, str] | None = None) -> QLayout:
+    """A grid of values, each under its caption."""
+    grid = QGridLayout()
+    grid.setVerticalSpacing(6)
+    for index, (caption, value) in enumerate(items):
+        shown = label(value, "value", (tones or {}).get(caption, ""))
+        grid.addLayout(column(label(caption, "caption"), shown, spacing=0), *divmod(index, columns))
+    return grid
+
+
+def _sentences(*texts: str, role: str = "", tone: str = "") -> list[QLabel]:
+    return [label(text, role, tone, wrap=True) for text in texts if text]
+
+
+class VerdictCard(QScrollArea):
+    setting_requested = Signal(str)
+    channel_requested = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(290)
+        self.heading = label()
+
+    def show_document(self, document: Document, diagnosis: Diagnosis) -> None:
+        position = self.verticalScrollBar().value()
+        if old := self.takeWidget():
+            old.setParent(self)
+            old.deleteLater()
+        self.setWidget(frame(column(*self._cards(document, diagnosis), STRETCH)))
+        self.verticalScrollBar().setValue(position)
+
+    def _cards(self, document: Document, diagnosis: Diagnosis) -> Iterator[QWidget]:
+        assert document.inspection
+        worst = document.inspection.headline
+        if worst.verdict.is_fault and not diagnosis.verdict.is_fault:
+            index = document.inspection.diagnoses.index(worst)
+            yield card(
+                *_sentences(f"{worst.signal.label} in this file shows: {worst.verdict.heading.lower()}."),
+                button("Show that channel", lambda: self.channel_requested.emit(index), "link"),
+                tone="warning",
+            )
+        yield self._finding(diagnosis)
+        if diagnosis.needs:
+            yield self._questions(diagnosis)
+        if not (diagnosis.needs and diagnosis.verdict is Verdict.INCONCLUSIVE):
+            yield _advice(diagnosis)
+        if diagnosis.opinions:
+            yield _opinions(document, diagnosis)
+        yield _levels(diagnosis)
+        if notes := wording.quality_notes(document.inspection, diagnosis):
+            yield card(label("About the data", "strong"), *_sentences(*notes, role="caption"))
+
+    def _finding(self, diagnosis: Diagnosis) -> QWidget:
+        tone = wording.tone(diagnosis.verdict, diagnosis.severity)
+        self.heading = label(diagnosis.verdict.heading, "verdict", tone, wrap=True)
+        parts: list[Part] = [
+            row(IconLabel(tone, tone, 28), self.heading, spacing=10),
+            *_sentences(diagnosis.reason, wording.other_faults(diagnosis)),
+            *_sentences(wording.disagreement(diagnosis), role="strong", tone="warning"),
+        ]
+        if diagnosis.verdict is not Verdict.INCONCLUSIVE:
+            severity = wording.severity_word(diagnosis.verdict, diagnosis.severity)
+            parts.append(
+                figures([("Severity", severity), ("Confidence", wording.percent(diagnosis.confidence))], 2)
+            )
+        return card(*parts, tone=tone, spacing=8)
+
+    def _questions(self, diagnosis: Diagnosis) -> QWidget:
+        parts: list[Part] = [label("BDX needs to know", "strong")]
+        for setting in diagnosis.needs:
+            text = f"{'Choose' if setting in ('bearing', 'unit', 'machine') else 'Enter'} the "
+            answer = button(
+                text + wording.SETTING_NAMES[setting], partial(self.setting_requested.emit, setting)
+            )
+            parts += [*_sentences(_QUESTIONS[setting]), row(answer, STRETCH)]
+        return card(*parts, tone="warning")
+
+
+def _advice(diagnosis: Diagnosis) -> QWidget:
+    advice = diagnosis.advice
+    deadline = "No deadline" if advice.deadline_days is None else wording.within(advice.deadline_days)
+    dates = [("Act", deadline), ("Measure again", wording.within(advice.next_measurement_days))]
+    return card(label("What to do", "strong"), *_sentences(advice.action), figures(dates, 2))
+
+
+def _levels(diagnosis: Diagnosis) -> QWidget:
+    tones = {"Zone": wording.ZONE_TONES.get(diagnosis.levels.zone or "", "")}
+    return card(
+        label("Vibration levels", "strong"),
+        figures(wording.level_rows(diagnosis), 3, tones),
+        *_sentences(wording.zone_sentence(diagnosis), role="caption"),
+    )
+
+
+def _opinion(opinion: Opinion) -> QLayout:
+    badge = label("Counted", "pill", "good") if opinion.counted else label("Set aside", "pill", "neutral")
+    finding = f"{wording.opinion_finding(opinion)}. {opinion.detail}".strip()
+    return column(
+        row(label(wording.model_name(opinion), "strong"), STRETCH, badge),
+        *_sentences(finding, role="" if opinion.counted else "muted"),
+        *_sentences(opinion.reason, role="caption"),
+        spacing=1,
+    )
+
+
+def _opinions(document: Document, diagnosis: Diagnosis) -> QWidget:
+    if isinstance(document.error, Cancelled):
+        pending = "The other models were cancelled. Press F5 to ask them again."
+    elif document.error:
+        pending = f"The other models could not answer. {document.error}"
+    else:
+        pending = "" if document.has_opinions else "Asking the other models…"
+    return card(
+        label("What each model says", "strong"),
+        *map(_opinion, diagnosis.opinions),
+        *_sentences(pending, role="caption"),
+        spacing=8,
+    )

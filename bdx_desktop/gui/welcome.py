@@ -1,0 +1,79 @@
+"""What the window shows while no file is open."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QWidget
+
+from bdx_desktop.gui import style
+from bdx_desktop.gui.widgets import (
+    STRETCH,
+    IconLabel,
+    ShortLabel,
+    button,
+    clear,
+    column,
+    frame,
+    label,
+    row,
+    set_tone,
+)
+
+_SHOWN_RECENT = 5
+
+
+class Welcome(QWidget):
+    open_requested = Signal()
+    demo_requested = Signal()
+    recent_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        logo = label()
+        logo.setPixmap(QIcon(str(style.APP_ICON)).pixmap(56, 56))
+        tagline = label("Find out whether a rolling bearing is damaged, where, and what to do.", "muted")
+        self.open_button = button("Open files…", self.open_requested.emit, "primary", "open")
+        self.demo_button = button("Try the demo (simulated)", self.demo_requested.emit)
+        self._zone = frame(
+            column(
+                *(
+                    row(STRETCH, *parts, STRETCH)
+                    for parts in (
+                        [IconLabel("drop", "trace", 64)],
+                        [label("Drop vibration files here", "title")],
+                        [
+                            label(
+                                "MAT, CSV, HDF5, WAV, UFF, TDMS and more. Files stay on this computer.",
+                                "muted",
+                            )
+                        ],
+                        [label()],
+                        [self.open_button, self.demo_button],
+                    )
+                ),
+                spacing=4,
+                margins=(30, 34),
+            ),
+            "drop",
+        )
+        self._recent = column(spacing=0)
+        heading = row(logo, column(label("BDX", "hero"), tagline, spacing=0), STRETCH, spacing=16)
+        centre = frame(column(heading, self._zone, self._recent, spacing=20))
+        centre.setFixedWidth(620)
+        self.setLayout(column(STRETCH, row(STRETCH, centre, STRETCH), STRETCH, margins=(0, 12)))
+
+    def highlight(self, dragging: bool) -> None:
+        set_tone(self._zone, "good" if dragging else "")
+
+    def show_recent(self, paths: list[Path]) -> None:
+        clear(self._recent)
+        if paths:
+            self._recent.addWidget(label("Recent files", "strong"))
+        for path in paths[:_SHOWN_RECENT]:
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 300)
+            link = button(name, partial(self.recent_chosen.emit, path), "link")
+            self._recent.addWidget(frame(row(link, ShortLabel(str(path.parent), "caption"), STRETCH)))

@@ -1,0 +1,146 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QLabel
+
+from bdx_desktop.gui.bearing_dialog import BearingDialog
+from bdx_desktop.gui.report_dialog import ReportDialog
+from bdx_desktop.gui.selftest import exercise_window
+
+
+def drop(window, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(QPoint(600, 400), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+        QApplication.sendEvent(window, event)
+        assert event.isAccepted()
+
+
+def shown(widget):
+    return " ".join(each.text() for each in widget.findChildren(QLabel) if each.isVisibleTo(widget))
+
+
+def pdf_text(path):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
+
+
+def test_a_dropped_cwru_file_becomes_a_verdict_and_a_report(
+    window, settle, dialog, save_as, data_dir, tmp_path
+):
+    drop(window, data_dir / "files/cwru/105.mat")
+    page = settle()
+    assert page.card.heading.text() == "Inner race fault"
+    assert page.channel.currentText().startswith("Drive end")
+    assert page.strip.numbers["sample_rate_hz"].text() == "12000"
+    assert "6205" in page.strip.bearing.text()
+    cursor = next(m for m in page.diagnosis_tab.envelope.chart.markers if m.label == "BPFI")
+    assert cursor.x == pytest.approx(162, abs=1)
+
+    path = save_as(tmp_path / "out.pdf")
+    page.report_button.click()
+    dialog(ReportDialog).confirm.click()
+    settle()
+    assert "Inner race fault" in pdf_text(path)
+    assert page.document.original.sha256 in pdf_text(path)
+
+
+def test_a_bare_file_asks_for_what_is_missing_and_ends_in_a_report(
+    window, settle, enter, dialog, save_as, damaged, tmp_path
+):
+    np.savetxt(tmp_path / "pump.csv", damaged)
+    drop(window, tmp_path / "pump.csv")
+    page = settle()
+    assert page.document.status[2] == "Needs settings"
+    assert "How many samples per second" in shown(page.card)
+    assert page.diagnosis_tab.waveform.chart.x.name == "Sample"
+    assert page.diagnosis_tab.spectrum.chart.is_empty
+
+    enter("sample_rate_hz", "12 kHz")
+    assert "How many samples per second" not in shown(page.card)
+    assert "How fast was the shaft turning?" in shown(page.card)
+    enter("shaft_rpm", "1800")
+    page.strip.bearing.click()
+    dialog(BearingDialog).search.setText("6205 skf")
+    dialog(BearingDialog).confirm.click()
+    settle()
+    assert page.card.heading.text() == "Outer race fault"
+    assert page.strip.fields["sample_rate_hz"].source.text() == "Typed"
+
+    path = save_as(tmp_path / "out.pdf")
+    page.report_button.click()
+    form = dialog(ReportDialog)
+    form.machine.setText("Насос <b>2</b> & café")
+    form.overriding.click()
+    form.verdict.setCurrentText("Cage fault")
+    form.confirm.click()
+    assert "Give the reason" in form.problem.text()
+    form.reason.setText("Seen with a borescope")
+    form.confirm.click()
+    settle()
+    for text in (
+        "Насос <b>2</b> & café",
+        "Cage fault",
+        "Outer race fault",
+        "Seen with a borescope",
+        "12000 Hz",
+    ):
+        assert text in pdf_text(path)
+    assert window.banner.message.text() == f"Saved {path}"
+
+
+def test_a_bad_file_is_explained_and_the_others_still_open(
+    window, settle, dialog, save_as, hdf5, sound, tmp_path
+):
+    (tmp_path / "broken.mat").write_bytes(b"MATLAB 5.0" + bytes(200))
+    window.open_paths([tmp_path / "broken.mat", hdf5("a.h5", x=sound), hdf5("b.h5", x=sound)])
+    page = settle()
+    assert page.status.isVisible() and "broken.mat" in page.status.message.text()
+    assert not page.report_button.isEnabled()
+
+    window.workspace.files.step(1)
+    assert page.title.text() == "a.h5" and page.card.isVisible()
+    path = save_as(tmp_path / "all.pdf")
+    page.report_button.click()
+    dialog(ReportDialog).scope.setCurrentIndex(1)
+    dialog(ReportDialog).confirm.click()
+    settle()
+    assert "a.h5" in pdf_text(path) and "b.h5" in pdf_text(path)
+    assert "Left out, having no result: broken.mat" in window.banner.message.text()
+
+
+def test_the_demo_is_labelled_simulated_and_opens_once(window, settle):
+    for _ in range(2):
+        window.welcome.demo_button.click()
+        page = settle()
+    assert page.simulated.isVisible()
+    statuses = [document.status[2] for document in window.workspace.documents.all]
+    assert statuses == ["Inner race fault", "Outer race fault", "No bearing fault found"]
+    window.workspace.close_all()
+    assert window.welcome.isVisible()
+
+
+def test_no_label_reads_its_text_as_markup(window, settle, hdf5, sound):
+    window.open_paths([hdf5("a&b.h5", **{"<h1>x": sound, "y": sound})])
+    page = settle()
+    assert page.channel.itemText(0).startswith("<h1>x")
+    assert {each.textFormat() for each in window.findChildren(QLabel)} == {Qt.PlainText}
+
+
+def test_the_selftest_leaves_a_report_and_a_screenshot(new_window, tmp_path):
+    exercise_window(tmp_path)
+    assert "Simulated data" in pdf_text(tmp_path / "report.pdf")
+    assert (tmp_path / "window.png").stat().st_size > 20_000
+
+
+def test_the_window_shows_before_anything_heavy_is_imported():
+    code = (
+        "import sys; from bdx_desktop.gui.app import show_window; window = show_window();"
+        "print(window.isVisible(), {'torch', 'scipy', 'pandas', 'pyqtgraph'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "True set()"
