@@ -11,12 +11,15 @@ _LABEL_ROWS = 2
 
 
 def ticks(span: Range, most: int) -> list[float]:
-    """Round values within the span, at most about `most` of them."""
+    """As many round values as fit within the span, up to `most`, and never fewer than two."""
     low, high = span
-    rough = (high - low) / most
-    decade = 10 ** math.floor(math.log10(rough))
-    step = next(decade * multiple for multiple in (1, 2, 5, 10) if decade * multiple >= rough)
-    return [index * step for index in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
+    decade = 10.0 ** math.floor(math.log10((high - low) / most))
+    chosen: list[float] = []
+    for step in (decade * multiple for multiple in (10, 5, 2, 1, 0.5)):
+        values = [i * step for i in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
+        if len(values) <= most or len(chosen) < 2:
+            chosen = values
+    return chosen
 
 
 def log_ticks(log_span: Range, most: int) -> list[float]:

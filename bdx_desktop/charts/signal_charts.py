@@ -9,7 +9,7 @@ import numpy as np
 
 from bdx_desktop.charts.chart import Axis, Chart, Marker, Rank, Trace
 from bdx_desktop.charts.frequency import FREQUENCY
-from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, EnvelopeEvidence, Spectrum
+from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, EnvelopeEvidence, Spectrum, Verdict
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import RAW_UNITS, STANDARD_GRAVITY, Quantity, unit_label
@@ -22,11 +22,15 @@ MIN_SAMPLES = 64
 NEEDS_RATE = "This plot needs the sample rate."
 TOO_SHORT = "The recording is too short for this plot."
 _HARMONICS = 10
+_SAME_SPEED = 0.005
+_CLOSE_UP_TURNS = 6
 _VELOCITY_TOP_HZ = 1000.0
 
 
 @dataclass(frozen=True)
 class SignalCharts:
+    """`shaft_hz` is the stated speed, which orders are multiples of."""
+
     waveform: Chart
     acceleration: Chart
     velocity: Chart
@@ -36,12 +40,29 @@ class SignalCharts:
 
 def signal_charts(diagnosis: Diagnosis, progress: Progress = SILENT) -> SignalCharts:
     signal, evidence = diagnosis.signal, diagnosis.evidence
-    shaft_hz = (evidence and evidence.shaft_hz) or (signal.shaft_rpm / 60 if signal.shaft_rpm else None)
+    stated_hz = signal.shaft_rpm / 60 if signal.shaft_rpm else None
     progress.report(0, "Drawing the waveform")
     waveform = _waveform(signal)
     progress.report(0.3, "Computing the spectrum")
-    acceleration, velocity = _spectra(diagnosis, shaft_hz)
-    return SignalCharts(waveform, acceleration, velocity, _envelope(diagnosis), shaft_hz)
+    acceleration, velocity = _spectra(signal, (evidence and evidence.shaft_hz) or stated_hz)
+    return SignalCharts(waveform, acceleration, velocity, _envelope(diagnosis), stated_hz)
+
+
+def close_up(charts: SignalCharts) -> Chart | None:
+    """A few shaft turns around the highest peak, where single impacts can be told apart."""
+    waveform = charts.waveform
+    if not charts.shaft_hz or waveform.x != TIME:
+        return None
+    width_s, duration_s = _CLOSE_UP_TURNS / charts.shaft_hz, waveform.x_extent[1]
+    if duration_s < 2 * width_s:
+        return None
+    times_s, values = waveform.series[0].outline(waveform.x_extent, round(4 * duration_s / width_s))
+    peak_s = times_s[np.nan_to_num(values, nan=-np.inf).argmax()]
+    start_s = float(np.clip(peak_s - width_s / 2, 0, duration_s - width_s))
+    caption = f"{_CLOSE_UP_TURNS} shaft turns around the highest peak"
+    return replace(
+        waveform, title="Waveform, close up", caption=caption, x_range=(start_s, start_s + width_s)
+    )
 
 
 def _own_unit(signal: Signal, suffix: str = "") -> str:
@@ -65,8 +86,8 @@ def _empty(title: str, why: str) -> Chart:
     return Chart(title, FREQUENCY, Axis("Amplitude"), caption=why)
 
 
-def _spectra(diagnosis: Diagnosis, shaft_hz: float | None) -> tuple[Chart, Chart]:
-    signal, scale = diagnosis.signal, diagnosis.signal.scale
+def _spectra(signal: Signal, shaft_hz: float | None) -> tuple[Chart, Chart]:
+    scale = signal.scale
     if not signal.sample_rate_hz or len(signal.samples) < MIN_SAMPLES:
         why = TOO_SHORT if signal.sample_rate_hz else NEEDS_RATE
         return _empty("Spectrum", why), _empty("Velocity spectrum", why)
@@ -112,11 +133,15 @@ def _envelope(diagnosis: Diagnosis) -> Chart:
         + [(min(max(family.harmonics, default=0), 5) + 0.5) * family.frequency_hz for family in found],
         default=np.inf,
     )
+    caption = "Band {:,.0f}–{:,.0f} Hz".format(*evidence.band_hz)
+    stated_rpm = diagnosis.signal.shaft_rpm
+    if evidence.shaft_hz and stated_rpm and abs(evidence.shaft_hz * 60 / stated_rpm - 1) > _SAME_SPEED:
+        caption += f", 1× at {evidence.shaft_hz * 60:,.0f} rpm"
     return replace(
         chart,
         markers=(*_fault_markers(evidence), *_shaft_markers(evidence.shaft_hz, _HARMONICS)),
         expanded=frozenset(family.symbol for family in found),
-        caption="Band {:,.0f}–{:,.0f} Hz".format(*evidence.band_hz),
+        caption=caption,
         x_range=(0.0, min(top_hz, chart.x_extent[1])),
     )
 
@@ -129,7 +154,7 @@ def _shaft_markers(shaft_hz: float | None, count: int) -> Iterator[Marker]:
 
 
 def _fault_markers(evidence: EnvelopeEvidence) -> Iterator[Marker]:
-    for family in evidence.families:
+    for family in sorted(evidence.families, key=lambda each: list(Verdict).index(each.element)):
         symbol = family.symbol
         ink = family.element.value if family.element in ELEMENTS else "warning"
         for order in range(1, _HARMONICS + 1):
@@ -139,7 +164,7 @@ def _fault_markers(evidence: EnvelopeEvidence) -> Iterator[Marker]:
             else:
                 yield Marker(centre, _multiple(order, symbol), ink, symbol, Rank.HARMONIC)
             if family.sideband_hz:
-                for side in (-1, 1):
+                for side in (-2, -1, 1, 2):
                     yield Marker(centre + side * family.sideband_hz, "", ink, symbol, Rank.SIDEBAND)
 
 

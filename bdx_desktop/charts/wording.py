@@ -115,6 +115,11 @@ def order_rows(bearing: Bearing) -> list[tuple[str, str, float]]:
     ]
 
 
+def cautions(diagnosis: Diagnosis) -> list[str]:
+    """What the analysis found wrong with the data, such as clipping, as opposed to notes on the file."""
+    return [note for note in diagnosis.notes if note not in diagnosis.signal.notes]
+
+
 def quality_notes(inspection: Inspection, diagnosis: Diagnosis) -> list[str]:
     return list(dict.fromkeys([*inspection.recording.notes, *diagnosis.signal.notes, *diagnosis.notes]))
 

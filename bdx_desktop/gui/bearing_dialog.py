@@ -22,7 +22,7 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.gui.dialog import Dialog, form
 from bdx_desktop.gui.typed_numbers import typed_small_number
-from bdx_desktop.gui.widgets import STRETCH, Picker, ShortLabel, button, card, column, frame, label, row
+from bdx_desktop.gui.widgets import STRETCH, Part, Picker, ShortLabel, button, card, column, frame, label, row
 from bdx_desktop.workflows.bearings import import_bearings, save_bearing, search_bearings
 
 _TABLE, _GEOMETRY, _ORDERS = range(3)
@@ -121,7 +121,7 @@ class BearingDialog(Dialog):
         hint = label("For a turning inner ring. The pitch circle runs through the balls' centres.", "muted")
         self.tabs.addTab(frame(column(hint, dimensions, STRETCH)), "Geometry")
         outer, inner, ball, cage = self.order_fields
-        orders = {
+        orders: dict[str, Part] = {
             "Outer race (BPFO)": outer,
             "Inner race (BPFI)": inner,
             "Rolling element": row(ball, self.ball_meaning),

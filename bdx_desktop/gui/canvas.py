@@ -148,10 +148,10 @@ class Canvas(pg.PlotWidget):
         self._draw_axes(painter, area)
         for marker, x, _ in self._markers(painter):
             ink = self._colours.inks[marker.ink]
-            leads = marker.family in self.chart.expanded or not marker.family
-            top = area.top() + (0.3 * area.height() if marker.rank is Rank.SIDEBAND else 0)
+            leads = marker.rank is not Rank.SIDEBAND and marker.family in {"", *self.chart.expanded}
+            top = area.top() + (0.45 * area.height() if marker.rank is Rank.SIDEBAND else 0)
             painter.setPen(
-                QPen(QColor(self._colours.tint(ink, 0.85 if leads else 0.45)), 1, _LINES[marker.rank])
+                QPen(QColor(self._colours.tint(ink, 0.85 if leads else 0.55)), 1, _LINES[marker.rank])
             )
             painter.drawLine(QLineF(area.left() + x, top, area.left() + x, area.bottom()))
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter, QToolButton
 from bdx_desktop.charts.frequency import FrequencyUnit, in_unit
 from bdx_desktop.charts.signal_charts import SignalCharts
 from bdx_desktop.gui.plot import Context, Plot
-from bdx_desktop.gui.widgets import Choice, chip, clear, frame, row
+from bdx_desktop.gui.widgets import Choice, ShortLabel, chip, clear, frame, row
 
 
 class DiagnosisTab(QSplitter):
@@ -26,10 +26,11 @@ class DiagnosisTab(QSplitter):
         self.spectrum = Plot(context, self.quantity)
         self.waveform = Plot(context)
         self.plots = (self.envelope, self.spectrum, self.waveform)
+        self.envelope.setMinimumHeight(180)
         self.setHandleWidth(8)
         for plot in self.plots:
             self.addWidget(plot)
-        self.setSizes([400, 300, 280])
+        self.setSizes([440, 290, 260])
 
     def show_message(self, text: str = "") -> None:
         self._charts = None
@@ -42,6 +43,8 @@ class DiagnosisTab(QSplitter):
         clear(self._family_row)
         names = dict.fromkeys(marker.family for marker in charts.envelope.markers)
         self.families = {family: chip(family) for family in names}
+        if names:
+            self._family_row.addWidget(ShortLabel("Harmonics of ", "caption"))
         for family, switch in self.families.items():
             switch.setChecked(family in charts.envelope.expanded)
             switch.setToolTip(f"Show the harmonics and sidebands of {family}")

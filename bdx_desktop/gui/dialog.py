@@ -13,6 +13,7 @@ from bdx_desktop.gui.widgets import STRETCH, Part, button, column, label, row
 
 def form(rows: Mapping[str, Part]) -> QFormLayout:
     layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
     layout.setHorizontalSpacing(14)
     layout.setVerticalSpacing(8)
     for caption, part in rows.items():

@@ -17,6 +17,7 @@ class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
+        self.setObjectName("banner")
         self.message = label(wrap=True)
         self._icon = IconLabel("good", "good", 20)
         self._saved = Path()

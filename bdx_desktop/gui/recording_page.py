@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from bdx_desktop.charts import wording
@@ -81,7 +81,7 @@ class RecordingPage(QWidget):
         self.channel.setMinimumWidth(200)
         self.channel.setMaximumWidth(380)
         self.channel.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
-        self.alike = QCheckBox("Edit alike channels too")
+        self.alike = QCheckBox("Edit matching channels")
         self.alike.setChecked(True)
         self.alike.setToolTip("A changed setting also changes on the channels that had the same value")
         self.report_button = button("Export report…", self.report_requested.emit, "primary", "report")
@@ -89,6 +89,7 @@ class RecordingPage(QWidget):
         self.diagnosis_tab, self.spectrogram_tab = DiagnosisTab(context), SpectrogramTab(context)
         self.unit = Choice(FrequencyUnit, context.preferences.get("frequency_unit", ""))
         self.tabs = QTabWidget()
+        self.tabs.setMinimumWidth(494)
         self.tabs.addTab(scrolling(self.diagnosis_tab), "Diagnosis")
         self.tabs.addTab(scrolling(self.spectrogram_tab), "Spectrogram")
         self.tabs.setCornerWidget(frame(row(label("Frequency in", "caption"), self.unit, spacing=6)))
@@ -140,6 +141,10 @@ class RecordingPage(QWidget):
             self._show_status()
         else:
             self._stale.start()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.document:
+            self._show_header(self.document)
 
     def reload(self) -> None:
         if self.document:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit,
 from bdx_desktop.domain.diagnosis import Diagnosis, Severity, Verdict
 from bdx_desktop.gui.dialog import Dialog, form
 from bdx_desktop.gui.preferences import Preferences
-from bdx_desktop.gui.widgets import Picker, ask_save_path, button, frame, row
+from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, button, frame, row
 from bdx_desktop.report.details import Override, PageSize, ReportDetails
 
 
@@ -51,7 +51,7 @@ class ReportDialog(Dialog):
         if draft.override:
             self.overriding.setChecked(True)
             self.reason.setText(draft.override.reason)
-        fields = {
+        fields: dict[str, Part] = {
             "Report on": self.scope,
             "Machine": self.machine,
             "Point": self.point,

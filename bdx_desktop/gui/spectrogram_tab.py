@@ -75,6 +75,7 @@ class SpectrogramTab(QWidget):
         self.spectrogram = Plot(context, self._scale, self.transform, self.window_length)
         self.waveform, self.probability = Plot(context), Plot(context, self.model)
         self.plots = (self.spectrogram, self.waveform, self.probability)
+        self.spectrogram.setMinimumHeight(180)
         self.transport = Transport()
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
         for plot in self.plots:
@@ -84,7 +85,7 @@ class SpectrogramTab(QWidget):
             plot.canvas.double_clicked.disconnect()
             plot.canvas.double_clicked.connect(self.reset_view)
         splitter.setSizes([480, 240, 270])
-        layout = column(splitter, self.transport)
+        layout = column(self.transport, splitter)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)
         self.transport.moved.connect(self._scroll_to)

@@ -46,7 +46,7 @@ class VerdictCard(QScrollArea):
         super().__init__()
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(290)
+        self.setMinimumWidth(280)
         self.heading = label()
 
     def show_document(self, document: Document, diagnosis: Diagnosis) -> None:
@@ -72,10 +72,11 @@ class VerdictCard(QScrollArea):
             yield self._questions(diagnosis)
         if not (diagnosis.needs and diagnosis.verdict is Verdict.INCONCLUSIVE):
             yield _advice(diagnosis)
-        if diagnosis.opinions:
+        if diagnosis.opinions or document.error:
             yield _opinions(document, diagnosis)
         yield _levels(diagnosis)
-        if notes := wording.quality_notes(document.inspection, diagnosis):
+        notes = wording.quality_notes(document.inspection, diagnosis)
+        if notes := [note for note in notes if note not in wording.cautions(diagnosis)]:
             yield card(label("About the data", "strong"), *_sentences(*notes, role="caption"))
 
     def _finding(self, diagnosis: Diagnosis) -> QWidget:
@@ -85,6 +86,7 @@ class VerdictCard(QScrollArea):
             row(IconLabel(tone, tone, 28), self.heading, spacing=10),
             *_sentences(diagnosis.reason, wording.other_faults(diagnosis)),
             *_sentences(wording.disagreement(diagnosis), role="strong", tone="warning"),
+            *_sentences(*wording.cautions(diagnosis), role="caption"),
         ]
         if diagnosis.verdict is not Verdict.INCONCLUSIVE:
             severity = wording.severity_word(diagnosis.verdict, diagnosis.severity)

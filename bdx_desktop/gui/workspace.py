@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class Workspace(QSplitter):
         self.sidebar = frame(
             column(open_button, label("Files", "caption"), self.files, margins=(8, 12)), "sidebar"
         )
-        self.sidebar.setMinimumWidth(150)
+        self.sidebar.setMinimumWidth(140)
         self.addWidget(self.sidebar)
         self.addWidget(self.pages)
         self.setCollapsible(1, False)
@@ -49,8 +50,11 @@ class Workspace(QSplitter):
         self.files.chosen.connect(self._show)
         self.documents.changed.connect(self._document_changed)
         self.page.report_requested.connect(self.export_report)
-        # Whatever stops the model from loading is reported with the first file that needs it.
-        context.workers.analysis.submit(jobs.load_model, lambda _: None, lambda _: None, "Loading the model")
+        # Freezing keeps torch's many objects out of every later collection. Whatever stops the model from
+        # loading is reported with the first file that needs it.
+        context.workers.analysis.submit(
+            jobs.load_model, lambda _: gc.freeze(), lambda _: None, "Loading the model"
+        )
 
     @property
     def current(self) -> Document | None:

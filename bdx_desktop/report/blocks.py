@@ -9,7 +9,6 @@ from reportlab.platypus import CondPageBreak, Flowable, Table
 from bdx_desktop.charts.palette import LIGHT
 from bdx_desktop.report.text import REGULAR, paragraph
 
-Cell = str | Flowable
 _FLUSH = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
 
 
@@ -24,7 +23,9 @@ def section(title: str, *content: Flowable, room: float = 90) -> list[Flowable]:
     return [CondPageBreak(room), paragraph(title, "heading"), *content]
 
 
-def table(rows: Sequence[Sequence[Cell]], shares: Sequence[float], header: Sequence[str] = ()) -> Table:
+def table(
+    rows: Sequence[Sequence[str | Flowable]], shares: Sequence[float], header: Sequence[str] = ()
+) -> Table:
     """Ruled rows, with columns as wide as their `shares` say."""
     cells = [[paragraph(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
     if header:

@@ -8,7 +8,7 @@ from reportlab.platypus import Flowable, PageBreak, Spacer
 
 from bdx_desktop.charts import wording
 from bdx_desktop.charts.palette import LIGHT
-from bdx_desktop.charts.signal_charts import signal_charts
+from bdx_desktop.charts.signal_charts import close_up, signal_charts
 from bdx_desktop.charts.spectrogram import Method, spectrogram_chart
 from bdx_desktop.domain.diagnosis import Diagnosis, Inspection
 from bdx_desktop.domain.progress import Progress
@@ -16,7 +16,7 @@ from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import unit_label
 from bdx_desktop.report.blocks import callout, facts, section, signature, table
 from bdx_desktop.report.details import ReportDetails
-from bdx_desktop.report.document import Bookmark
+from bdx_desktop.report.document import Bookmark, fits_one_page
 from bdx_desktop.report.figure import Figure
 from bdx_desktop.report.text import paragraph, printable
 from bdx_desktop.workflows.advice import advice_for
@@ -70,14 +70,17 @@ def _summary(inspection: Inspection, details: ReportDetails) -> list[Flowable]:
         facts(wording.level_rows(diagnosis)),
         paragraph(wording.zone_sentence(diagnosis), "caption"),
     )
+    extras: list[Flowable] = []
     if len(inspection.diagnoses) > 1:
         rows = [[each.signal.label, *finding(each)] for each in inspection.diagnoses]
-        story += section(
+        extras += section(
             "Channels", table(rows, (4, 4, 2, 2), ("Channel", "Finding", "Severity", "Confidence"))
         )
     if details.notes.strip():
-        story += section("Analyst's notes", paragraph(details.notes))
-    return [*story, signature(details.analyst)]
+        extras += section("Analyst's notes", paragraph(details.notes))
+    # The signature belongs on page one, so whatever would push it off comes after it.
+    signed = [signature(details.analyst)]
+    return story + (extras + signed if fits_one_page(story + extras + signed, details) else signed + extras)
 
 
 def _finding_and_action(inspection: Inspection, details: ReportDetails) -> list[Flowable]:
@@ -106,6 +109,7 @@ def _finding_and_action(inspection: Inspection, details: ReportDetails) -> list[
             paragraph("Finding", "caption"),
             paragraph(verdict.heading, "title", LIGHT.inks[tone]),
             *(paragraph(sentence, "lead") for sentence in why if sentence),
+            *(paragraph(caution, "caption") for caution in wording.cautions(diagnosis)),
             Spacer(0, 2),
             facts([("Severity", wording.severity_word(verdict, severity)), ("Confidence", basis)]),
         ),
@@ -134,12 +138,12 @@ def _evidence(inspection: Inspection, progress: Progress) -> list[Flowable]:
         signal, Method(), (0.0, signal.duration_s or 0.0), 900, progress=progress.part(0.4, 1)
     )
     story = section(
-        f"Evidence: {signal.label}",
-        Figure(charts.envelope, 185),
+        f"Evidence: {inspection.recording.name}, {signal.label}",
+        Figure(charts.envelope, 170),
         paragraph(_CURSOR_KEY if charts.envelope.markers else "", "caption"),
-        Figure(charts.acceleration if charts.velocity.is_empty else charts.velocity, 140),
-        Figure(charts.waveform, 130),
-        Figure(spectrogram, 150),
+        Figure(charts.acceleration if charts.velocity.is_empty else charts.velocity, 118),
+        *(Figure(chart, 102) for chart in (charts.waveform, close_up(charts)) if chart),
+        Figure(spectrogram, 124),
     )
     for other in inspection.diagnoses:
         if other is not diagnosis and other.verdict.is_fault:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -56,10 +57,24 @@ class _NumberedCanvas(Canvas):
         super().save()
 
 
+def _page(details: ReportDetails) -> tuple[float, float]:
+    return A4 if details.page_size == PageSize.A4 else LETTER
+
+
+def _frame(details: ReportDetails) -> Frame:
+    width, height = _page(details)
+    return Frame(_MARGIN, _FOOTER, width - 2 * _MARGIN, height - _HEADER - _FOOTER, 0, 0, 0, 0)
+
+
+def fits_one_page(story: Sequence[Flowable], details: ReportDetails) -> bool:
+    frame, canvas = _frame(details), Canvas(BytesIO())
+    return all(frame.add(part, canvas) for part in story)
+
+
 def save_document(
     story: Sequence[Flowable], path: Path, title: str, details: ReportDetails, progress: Progress = SILENT
 ) -> None:
-    width, height = A4 if details.page_size == PageSize.A4 else LETTER
+    width, height = _page(details)
     logo = _logo(details.logo) if details.logo else None
     remaining = list(story)
 
@@ -80,12 +95,11 @@ def save_document(
         canvas.drawString(_MARGIN, 28, f"BDX {__version__}. This report claims conformity to no standard.")
         canvas.restoreState()
 
-    frame = Frame(_MARGIN, _FOOTER, width - 2 * _MARGIN, height - _HEADER - _FOOTER, 0, 0, 0, 0)
     with replacing(path) as scratch:
         BaseDocTemplate(
             str(scratch),
             pagesize=(width, height),
-            pageTemplates=[PageTemplate(frames=[frame], onPage=decorate)],
+            pageTemplates=[PageTemplate(frames=[_frame(details)], onPage=decorate)],
             title=title,
             author=printable(details.analyst),
             subject=printable(details.machine),

@@ -54,7 +54,7 @@ class Figure(Flowable):
         for marker, x, _ in markers:
             canvas.setStrokeColor(LIGHT.tint(LIGHT.inks[marker.ink], 0.75))
             canvas.setDash(list(_DASHES[marker.rank]))
-            canvas.line(x, 0, x, self._size[1] * (0.7 if marker.rank is Rank.SIDEBAND else 1))
+            canvas.line(x, 0, x, self._size[1] * (0.55 if marker.rank is Rank.SIDEBAND else 1))
         canvas.setDash([])
         for series, (x_values, y_values) in zip(chart.series, outlines, strict=True):
             self._line(self._along(x_values, x_span, 0), self._along(y_values, y_span, 1), series.ink)
@@ -79,7 +79,7 @@ class Figure(Flowable):
         canvas, (width, height) = self.canv, self._size
         canvas.setLineWidth(0.5)
         canvas.setStrokeColor(LIGHT.grid)
-        x_ticks, y_ticks = np.array(ticks(x_span, 12)), np.array(ticks(y_span, max(int(height / 16), 3)))
+        x_ticks, y_ticks = np.array(ticks(x_span, 12)), np.array(ticks(y_span, max(int(height / 11), 3)))
         for value, x in zip(x_ticks, self._along(x_ticks, x_span, 0), strict=True):
             canvas.line(x, -2, x, height)
             self._text(x, -10, f"{value:.8g}", align=0.5)

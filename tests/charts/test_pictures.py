@@ -46,7 +46,7 @@ def test_a_burst_lands_at_its_time_frequency_and_level(transform, bin_index, col
 @given(st.floats(-1e6, 1e6), st.floats(1e-3, 1e6), st.integers(3, 12))
 def test_ticks_lie_within_the_axis(low, width, most):
     values = ticks((low, low + width), most)
-    assert 1 <= len(values) <= most + 1
+    assert 2 <= len(values) <= max(most, 5)
     assert low - 1e-6 * width <= values[0] and values[-1] <= low + width * (1 + 1e-6)
 
 

@@ -87,6 +87,15 @@ def test_long_text_wraps_over_pages_without_loss(pages, demo):
     assert {*words.split(), *override.reason.split()} <= set(text.split())
 
 
+@pytest.mark.parametrize("size", PageSize)
+@pytest.mark.parametrize(("channels", "lines"), [(1, 0), (3, 4), (3, 9), (16, 80)])
+def test_the_signature_and_the_plots_keep_to_their_pages(pages, demo, size, channels, lines):
+    wide = replace(demo[0], diagnoses=(demo[0].headline, *demo[2].diagnoses * (channels - 1)))
+    written = pages([wide], notes="A note\n" * lines, page_size=size)
+    assert "Signature" in written[0]
+    assert "Spectrogram" in next(page for page in written if "Envelope spectrum" in page)
+
+
 def test_an_override_brings_its_own_advice_and_keeps_the_automatic_finding(pages, demo):
     first = pages(demo[:1], override=Override(Verdict.HEALTHY, "The neighbour's bearing"))[0]
     assert "No bearing fault found" in first and "“Inner race fault”: The neighbour's bearing" in first
