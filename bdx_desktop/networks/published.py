@@ -1,0 +1,75 @@
+"""Loads and saves the published diagnosis networks."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from torch import nn
+
+from bdx_desktop.domain.errors import ModelError
+from bdx_desktop.domain.model_card import ModelCard
+from bdx_desktop.networks.cards import read_card
+from bdx_desktop.networks.classes import FOUR_CLASSES, TEN_CLASSES, FaultClass
+from bdx_desktop.networks.dann_lstm import DannLstm
+from bdx_desktop.networks.familiarity import KnownShapes
+from bdx_desktop.networks.front_end import FrontEnd
+from bdx_desktop.networks.mmdsc_cbam_bilstm import MmdscCbamBilstm
+from bdx_desktop.networks.weights import load_weights, save_model
+
+_ARCHITECTURES = {
+    "dann-lstm": (DannLstm, FOUR_CLASSES),
+    "mmdsc-cbam-bilstm": (MmdscCbamBilstm, TEN_CLASSES),
+}
+PUBLISHED_MODELS = tuple(_ARCHITECTURES)
+
+
+@dataclass(frozen=True, eq=False)
+class Published:
+    """`rig` names the machine that it was trained on."""
+
+    card: ModelCard
+    architecture: str
+    network: nn.Module
+    front: FrontEnd
+    known: KnownShapes
+    familiar_within_db: float
+    rig: str
+
+    @property
+    def classes(self) -> tuple[FaultClass, ...]:
+        return _ARCHITECTURES[self.architecture][1]
+
+    def save(self, folder: Path) -> ModelCard:
+        config = {
+            "architecture": self.architecture,
+            "front_end": asdict(self.front),
+            "known_recordings": len(self.known.labels),
+            "familiar_within_db": self.familiar_within_db,
+            "rig": self.rig,
+        }
+        card = replace(self.card, config=config)
+        save_model(_stored(self), card, folder)
+        return card
+
+
+@lru_cache(maxsize=4)
+def load_published(name_or_dir: str | Path) -> Published:
+    card = read_card(name_or_dir)
+    try:
+        model = Published(
+            card,
+            card.config["architecture"],
+            _ARCHITECTURES[card.config["architecture"]][0](),
+            FrontEnd(**card.config["front_end"]),
+            KnownShapes(card.config["known_recordings"]),
+            card.config["familiar_within_db"],
+            card.config["rig"],
+        )
+    except (KeyError, TypeError) as error:
+        raise ModelError(f"{name_or_dir} is neither a {' nor a '.join(PUBLISHED_MODELS)} model.") from error
+    load_weights(_stored(model), name_or_dir)
+    return model
+
+
+def _stored(model: Published) -> nn.Module:
+    return nn.ModuleDict({"network": model.network, "known": model.known})

@@ -1,0 +1,83 @@
+"""A published network's opinion of a signal: its windows vote, and familiarity decides whether it counts."""
+
+import numpy as np
+
+from bdx_desktop.domain.diagnosis import Opinion, Timeline, Verdict
+from bdx_desktop.domain.signal import Array, Signal
+from bdx_desktop.networks.classes import NO_CLASS, SIZES, VERDICTS, FaultClass, by_verdict
+from bdx_desktop.networks.familiarity import Match
+from bdx_desktop.networks.front_end import FrontEnd, standardised
+from bdx_desktop.networks.published import Published
+
+MOST_WINDOWS = 96
+# Resampling rings at the ends of what it is given, so each window is cut from a longer piece.
+_MARGIN = 64
+_LEAST_CONFIDENCE = 0.6
+
+
+def opinion_of(model: Published, signal: Signal) -> Opinion:
+    def abstain(reason: str) -> Opinion:
+        return Opinion(model.card.name, model.card.version, Verdict.INCONCLUSIVE, None, False, reason)
+
+    front, rate_hz = model.front, signal.sample_rate_hz
+    if rate_hz is None:
+        return abstain("It needs the sample rate.")
+    if rate_hz < 2 * front.top_hz:
+        return abstain(f"It needs a sample rate of at least {2 * front.top_hz:,.0f} Hz.")
+    time_s, windows = voting_windows(front, signal.samples, rate_hz)
+    if not len(windows):
+        return abstain(f"It needs at least {_piece_s(front):.2f} s of vibration without gaps.")
+
+    match = model.known.nearest(windows)
+    if match.distance_db <= model.familiar_within_db and match.label == NO_CLASS:
+        return abstain(
+            f"It knows this rig ({model.rig}), and this signal resembles a sensor away from the damaged "
+            "bearing, which says little about the bearing beside it."
+        )
+    by_class = front.apply(model.network, windows).softmax(1).numpy()
+    timeline = Timeline(time_s, tuple(map(str, VERDICTS)), by_verdict(by_class, model.classes))
+    votes = timeline.probabilities.mean(0)
+    verdict, confidence = VERDICTS[votes.argmax()], min(1.0, float(votes.max()))
+    fault = model.classes[np.argmax(by_class.mean(0) * [fault.verdict == verdict for fault in model.classes])]
+    counted, reason = _standing(model, match, verdict, confidence)
+    detail = _size_in_words(fault) if counted else ""
+    return Opinion(
+        model.card.name, model.card.version, verdict, confidence, counted, reason, detail, timeline
+    )
+
+
+def voting_windows(front: FrontEnd, samples: Array, rate_hz: float) -> tuple[Array, Array]:
+    """Windows spread evenly over the signal, and their centres in seconds. Gaps and flat parts give none."""
+    length = round(_piece_s(front) * rate_hz)
+    count = min(MOST_WINDOWS, len(samples) // length)
+    starts = np.linspace(0, len(samples) - length, count).astype(np.intp)
+    usable = [at for at in starts if 0 < np.ptp(samples[at : at + length].astype(np.float64)) < np.inf]
+    if not usable:
+        return np.empty(0), np.empty((0, front.window))
+    pieces = standardised(np.array([samples[at : at + length] for at in usable], dtype=np.float64))
+    windows = front.resample(pieces, rate_hz)[:, _MARGIN : _MARGIN + front.window]
+    return (np.array(usable) + length / 2) / rate_hz, windows
+
+
+def _piece_s(front: FrontEnd) -> float:
+    return (front.window + 2 * _MARGIN) / front.rate_hz
+
+
+def _standing(model: Published, match: Match, verdict: Verdict, confidence: float) -> tuple[bool, str]:
+    if not match.distance_db <= model.familiar_within_db:
+        return False, (
+            f"This signal is unlike those it was trained on (the {model.rig} test rig): its spectrum differs "
+            f"from the nearest by {match.distance_db:.1f} dB, and the limit is {model.familiar_within_db:.1f} dB."
+        )
+    if confidence < _LEAST_CONFIDENCE:
+        return False, f"It knows this rig ({model.rig}), but is undecided about this signal."
+    if model.classes[match.label].verdict != verdict:
+        return (
+            False,
+            f"It knows this rig ({model.rig}), but its answer is not that of the nearest signal it knows.",
+        )
+    return True, f"It knows this rig ({model.rig}): it was trained on recordings like this one."
+
+
+def _size_in_words(fault: FaultClass) -> str:
+    return fault.size and f"Defect of about {fault.size}{' or more' if fault.size == SIZES[-1] else ''}"
