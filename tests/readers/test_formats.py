@@ -1,0 +1,287 @@
+# ruff: noqa: E501 (a case reads best on one line)
+import pickle
+import struct
+
+import h5py
+import nptdms
+import numpy as np
+import openpyxl
+import pytest
+import scipy.io
+import soundfile
+
+from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.readers.files import read_recording
+
+X, Y = np.random.default_rng(3).normal(size=(2, 2000))
+T = np.arange(2000) / 5120
+
+
+def summary(path):
+    return [(s.name, s.sample_rate_hz, s.unit) for s in read_recording(path).signals]
+
+
+def test_every_format_gives_the_same_signal(save):
+    signal = read_recording(save(X, 25600)).signals[0]
+    assert (signal.sample_rate_hz, signal.unit, signal.notes) == (25600, "g", ())
+    assert signal.sources.keys() == {"sample_rate_hz", "unit"}
+    np.testing.assert_allclose(signal.samples, X, atol=1e-5)
+
+
+def test_a_cut_off_copy_is_refused_or_a_true_beginning(save):
+    path = save(X, 25600)
+    whole = path.read_bytes()
+    for fraction in (0.01, 0.3, 0.77):
+        path.write_bytes(whole[: int(len(whole) * fraction)])
+        try:
+            recording = read_recording(path)
+        except ReadError as error:
+            assert path.name in str(error)
+        else:
+            assert recording.format in ("Text", "LabVIEW LVM")
+            samples = recording.signals[0].samples[:-1]
+            np.testing.assert_allclose(samples, X[: len(samples)], atol=1e-5)
+
+
+def test_damaged_copies_open_or_are_refused_by_name(save):
+    path = save(X[:200], 25600)
+    whole = np.fromfile(path, np.uint8)
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        damaged = whole.copy()
+        damaged[rng.integers(0, min(len(whole), rng.choice([300, 10**6])), 3)] = rng.integers(0, 256, 3)
+        damaged.tofile(path)
+        try:
+            assert read_recording(path).signals
+        except ReadError as error:
+            assert path.name in str(error)
+
+
+def cells(*items):
+    array = np.empty(len(items), object)
+    array[:] = items
+    return array
+
+
+def siemens_block(x_label):
+    return {
+        "x_values": {
+            "start_value": 0.0,
+            "increment": 1 / 5120,
+            "number_of_values": 2000,
+            "quantity": {"label": x_label},
+        },
+        "y_values": {
+            "values": np.c_[X, Y],
+            "quantity": {"label": "g", "unit_transformation": {"factor": 0.10197}},
+        },
+        "function_record": {"name": cells("DE:+Z", "NDE:+Z"), "type": "Signal"},
+    }
+
+
+MAT_KINDS = {
+    "columns": ({"data": np.c_[X, Y], "Fs": 5120}, [("data_1", 5120, None), ("data_2", 5120, None)]),
+    "rows": ({"data": np.c_[X, Y].T, "Fs": 5120}, [("data_1", 5120, None), ("data_2", 5120, None)]),
+    "time in a matrix": ({"data": np.c_[T, X]}, [("data_2", 5120, None)]),
+    "named columns": (
+        {"data": np.c_[X, Y], "channel_names": cells("DE", "FE"), "units": cells("g", "mm/s"), "dt": 1 / 5120},
+        [("DE", 5120, "g"), ("FE", 5120, "mm/s")],
+    ),
+    "time vector": ({"t": T, "x": X, "b": np.ones(5), "taps": Y[:33]}, [("x", 5120, None)]),
+    "workspace with a spectrum": (
+        {"x": X, "fs": 5120, "f": np.arange(2000) * 2.56, "P": np.abs(Y), "Z": X + 1j}, [("x", 5120, None)],
+    ),
+    "two rates": (
+        {"vib": X, "vib_fs": 5120, "current": Y, "fs_current": 1000}, [("vib", 5120, None), ("current", 1000, None)],
+    ),
+    "a rate for one only": ({"a": {"x": X, "fs": 5120}, "b": {"x": Y}}, [("a/x", 5120, None), ("b/x", None, None)]),
+    "struct array": (
+        {"ch": np.array([("DE", X, 5120, "g"), ("FE", Y, 2560, "V")], [(key, object) for key in ("Name", "Data", "fs", "Unit")])},
+        [("DE", 5120, "g"), ("FE", 2560, "V")],
+    ),
+    "cells": ({"c": cells(X, Y[:1500]), "sampling_frequency_kHz": 5.12}, [("c_1", 5120, None), ("c_2", 5120, None)]),
+    "Simulink": ({"out": {"time": T, "signals": {"values": X, "dimensions": 1}}}, [("values", 5120, None)]),
+    "Dewesoft": (
+        {"Data1_AI_1": X, "Data1_time_AI_1": T, "Data1_AI_2": Y, "Data1_time_AI_2": T * 1000, "Sample_rate": 5120},
+        [("Data1_AI_1", 5120, None), ("Data1_AI_2", 5.12, None)],
+    ),
+    "Testlab": ({"Signal": siemens_block("s")}, [("DE:+Z", 5120, "m/s^2"), ("NDE:+Z", 5120, "m/s^2")]),
+    "PULSE": (
+        {
+            "File_Header": {"SampleFrequency": "5120,00000", "NumberOfChannels": "2"},
+            "Channel_1_Header": {"SignalName": "DE", "Unit": "m/s²"}, "Channel_1_Data": X,
+            "Channel_2_Header": {"SignalName": "Mic", "Unit": "Pa"}, "Channel_2_Data": Y,
+        },
+        [("Channel_1_Data", 5120, "m/s^2"), ("Channel_2_Data", 5120, "Pa")],
+    ),
+    "PULSE with three decimals": (
+        {"File_Header": {"SampleFrequency": "512,000"}, "Channel_1_Data": X}, [("Channel_1_Data", 512, None)],
+    ),
+    "PicoScope": (
+        {"A": X.astype("f4"), "Tinterval": 1 / 5120, "Tstart": -0.1, "Length": 2000, "ExtraSamples": 0}, [("A", 5120, None)],
+    ),
+    "shaft rate is no sample rate": ({"x": X, "rate": 25}, [("x", None, None)]),
+    "flat": ({"x": np.zeros(2000), "fs": 5120}, [("x", 5120, None)]),
+    "unknown CWRU number": ({"X999_DE_time": X}, [("X999_DE_time", None, None)]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", MAT_KINDS)
+def test_each_kind_of_mat_file(tmp_path, kind):
+    variables, expected = MAT_KINDS[kind]
+    scipy.io.savemat(tmp_path / "a.mat", variables)
+    assert summary(tmp_path / "a.mat") == expected
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"Spectrum": siemens_block("Hz")},
+        {"Block": siemens_block("Hz")},
+        {"freq": T * 100, "amplitude": np.abs(X)},
+        {"psd": X**2},
+    ],
+)
+def test_a_mat_file_of_spectra_is_refused(tmp_path, variables):
+    scipy.io.savemat(tmp_path / "a.mat", variables)
+    with pytest.raises(ReadError, match="not a time signal"):
+        read_recording(tmp_path / "a.mat")
+
+
+def test_hdf5_settings_come_from_the_nearest_place(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.attrs["sampling_rate"] = 1000
+        file["meta/rpm"] = 1480
+        file["slow"] = X
+        file["fast/x"] = X
+        file["fast"].attrs["fs"] = 5120
+        file.create_dataset("fast/y", data=(Y * 999).astype("i2")).attrs.update(
+            dt=1e-4, units=np.bytes_("counts")
+        )
+        file["loop"] = file["/"]
+        file["table"] = np.rec.fromarrays([T, X], names="time,acc_g")
+    assert summary(tmp_path / "a.h5") == [
+        ("x", 5120, None),
+        ("y", 10000, "counts"),
+        ("slow", 1000, None),
+        ("acc_g", 5120, "g"),
+    ]
+    assert {signal.shaft_rpm for signal in read_recording(tmp_path / "a.h5").signals} == {1480}
+
+
+@pytest.mark.parametrize("way", ["link", "soft link to a link", "storage", "virtual"])
+def test_hdf5_never_reads_another_file(tmp_path, way):
+    with h5py.File(tmp_path / "other.h5", "w") as file:
+        file["x"] = X
+    X.tofile(tmp_path / "raw")
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        if way == "storage":
+            file.create_dataset("x", X.shape, X.dtype, external=[(str(tmp_path / "raw"), 0, X.nbytes)])
+        elif way == "virtual":
+            layout = h5py.VirtualLayout(X.shape, X.dtype)
+            layout[:] = h5py.VirtualSource(tmp_path / "other.h5", "x", X.shape)
+            file.create_virtual_dataset("x", layout)
+        else:
+            file["x"] = h5py.ExternalLink(tmp_path / "other.h5", "/x" if way == "link" else "/")
+            file["y"] = h5py.SoftLink("/x/x")
+    with pytest.raises(ReadError, match="another file"):
+        read_recording(tmp_path / "a.h5")
+
+
+def test_a_pickle_beside_an_lvm_file_is_left_alone(tmp_path):
+    path = tmp_path / "a.lvm"
+    path.write_text(
+        "LabVIEW Measurement\t\nX_Columns\tNo\n\t\nChannels\t1\t\nDelta_X\t0.001\t\nX_Value\ta\tComment\n\t1.5\n\t0.5\n"
+    )
+    (tmp_path / "a.lvm.pkl").write_bytes(pickle.dumps({"Segments": 0}))
+    assert summary(path) == [("a", 1000, None)]
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_lvm_with_a_time_column_for_each_channel(tmp_path):
+    path = tmp_path / "a.lvm"
+    path.write_text(
+        "LabVIEW Measurement,\nSeparator,Comma\nX_Columns,Multi\n***End_of_Header***,\n,\nChannels,2,,,\n"
+        "Y_Unit_Label,g,,Volts,\nX_Dimension,Time,,Time,\nDelta_X,0.001,,0.002,\n***End_of_Header***,,,,\n"
+        "X_Value,a,X_Value,b,Comment\n" + "".join(f"{n / 1000},{X[n]},{n / 500},{Y[n]}\n" for n in range(99))
+    )
+    assert summary(path) == [("a", 1000, "g"), ("b", 500, "V")]
+
+
+def test_a_plain_wav_has_no_unit(tmp_path):
+    soundfile.write(tmp_path / "a.wav", X / 10, 44100)
+    assert summary(tmp_path / "a.wav") == [("1", 44100, None)]
+
+
+def test_tdms_default_timing_is_no_rate(tmp_path):
+    with nptdms.TdmsWriter(tmp_path / "a.tdms") as writer:
+        writer.write_segment([nptdms.ChannelObject("g", "a", X, {"wf_increment": 1.0})])
+    assert summary(tmp_path / "a.tdms") == [("a", None, None)]
+
+
+def test_a_tdms_spectrum_is_refused(tmp_path):
+    with nptdms.TdmsWriter(tmp_path / "a.tdms") as writer:
+        writer.write_segment(
+            [nptdms.ChannelObject("g", "a", X**2, {"wf_increment": 0.5, "wf_xunit_string": "Hz"})]
+        )
+    with pytest.raises(ReadError, match="not a time signal"):
+        read_recording(tmp_path / "a.tdms")
+
+
+def huge_hdf5(path):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("x", (10**9,), "f8", chunks=True)
+
+
+def huge_mat(path):
+    scipy.io.savemat(path, {"x": X})
+    path.write_bytes(
+        path.read_bytes().replace(struct.pack("<2i", 1, 2000), struct.pack("<2i", 50_000, 10**6), 1)
+    )
+
+
+def huge_cell_array(path):
+    scipy.io.savemat(path, {"x": cells(X, Y, X)})
+    path.write_bytes(path.read_bytes().replace(struct.pack("<2i", 1, 3), struct.pack("<2i", 1, 10**9), 1))
+
+
+def huge_sheet(path):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"] = workbook.active["XFD1048576"] = 1
+    workbook.save(path)
+
+
+def many_channels(path):
+    scipy.io.savemat(path, {"x": np.zeros((600, 700), "i1")})
+
+
+@pytest.mark.parametrize("write", [huge_hdf5, huge_mat, huge_cell_array, huge_sheet, many_channels])
+def test_past_a_limit_is_refused(tmp_path, write):
+    write(tmp_path / "a.mat")
+    with pytest.raises(ReadError, match=r"a\.mat.*limit"):
+        read_recording(tmp_path / "a.mat")
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [
+        (b"%PDF-1.7 1 2 3", "PDF"),
+        (np.random.default_rng(0).bytes(5000), "format that BDX reads"),
+        (bytes(5000), "format that BDX reads"),
+        (b"MATLAB 5.0 MAT-file", "cut off"),
+        (b"\x89HDF\r\n\x1a\n" + bytes(99), "damaged"),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", "LFS"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_other_files_are_refused_with_the_cause(tmp_path, raw, cause):
+    (tmp_path / "a.mat").write_bytes(raw)
+    with pytest.raises(ReadError, match=f"a.mat.*{cause}"):
+        read_recording(tmp_path / "a.mat")
+
+
+def test_a_missing_file_and_a_folder(tmp_path):
+    with pytest.raises(ReadError, match="no such file"):
+        read_recording(tmp_path / "a.csv")
+    with pytest.raises(ReadError, match="is a folder"):
+        read_recording(tmp_path)
