@@ -39,6 +39,7 @@ class Forecast:
 
     `life_fraction` falls from 1 at the onset to 0 at failure. It and the hours are NaN where there is
     no forecast. `readings_needed` counts what a baseline, a confirmation or a first forecast still lacks.
+    `steps` are the readings at which the level jumped and then held, which was not taken for damage.
     """
 
     run: Run
@@ -53,6 +54,7 @@ class Forecast:
     rul_low_hours: Array
     rul_high_hours: Array
     familiar: bool = False
+    steps: tuple[int, ...] = ()
 
     def head(self, count: int) -> Forecast:
         """The forecast as it stood after `count` readings."""
@@ -70,4 +72,5 @@ class Forecast:
             self.rul_low_hours[:count],
             self.rul_high_hours[:count],
             self.familiar and known is not None,
+            tuple(step for step in self.steps if step < count),
         )

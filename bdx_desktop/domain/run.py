@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.domain.signal import NO_SETTINGS, Array, Recording, Settings, Signal
 
 SECONDS_PER_HOUR = 3600.0
@@ -25,6 +25,18 @@ INDICATOR_LABELS = {
     "band_3": "Wavelet band 3",
     "band_4": "Wavelet band 4",
 }
+
+
+class ChannelNeeded(SettingError):
+    """The file holds several histories, named in `choices`."""
+
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message, "channel")
+        self.choices = tuple(choices)
+
+
+class HoldsRun(BdxError):
+    """What was opened as one recording is a whole history."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -62,7 +62,7 @@ def follow(run: Run, onset_index: int | None = None) -> Course:
     start = int(running[: max(0, onset_index)].sum())
     if not 0 < start < len(live):
         raise SettingError(
-            f"The onset cannot be reading {onset_index} of {run.name}, which has readings 0 to {len(run) - 1}. "
+            f"The onset cannot be reading {onset_index} of {run.name}, which has 0 to {len(run) - 1}. "
             "It needs a running reading before it, and one at or after it.",
             "onset",
         )

@@ -54,7 +54,7 @@ class Calibration:
 
 
 def fingerprint(course: Course) -> Array:
-    """How a healthy machine is logged and how it sounds: reading interval, crest factor, kurtosis, scatter."""
+    """How a healthy machine is logged and sounds: interval, crest factor, kurtosis, scatter."""
     baseline = course.baseline
     missing = np.full(course.start, np.nan)
     rms, peak, kurtosis = (

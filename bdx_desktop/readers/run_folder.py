@@ -11,14 +11,13 @@ from pathlib import Path
 from bdx_desktop.domain.errors import ReadError, SettingError
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.run import Run, RunSettings, Snapshot
-from bdx_desktop.domain.signal import Origin, Recording, Settings, Signal
+from bdx_desktop.domain.signal import Recording, Settings, Signal
 from bdx_desktop.dsp.indicators import MIN_SAMPLES
 from bdx_desktop.readers.files import read_recording
 from bdx_desktop.readers.run_builder import MAX_READINGS, Reading, assemble, measure_like
 from bdx_desktop.readers.run_names import Entry, series
 
-# Snapshot length of a recognised 25.6 kHz layout: its name, and the seconds between its numbered files.
-_LAYOUTS = {2560: ("PRONOSTIA", 10.0), 32768: ("XJTU-SY", 60.0)}
+_LAYOUT_INTERVALS_S = {"PRONOSTIA layout": 10.0, "XJTU-SY layout": 60.0}
 _DOCUMENTS = frozenset({".md", ".pdf", ".png", ".jpg", ".jpeg", ".ini", ".db", ".json", ".zip", ".docx"})
 _NAMES_SHOWN = 3
 
@@ -64,9 +63,9 @@ def read_folder(folder: Path, settings: RunSettings, progress: Progress) -> Iter
             recording = load()
             if first is None:
                 followed = recording.channel(settings.channel) if settings.channel else recording.signals[0]
-                clock = _choose_clock(folder, entries, recording, followed, settings.interval_s)
+                clock = _choose_clock(folder, entries, recording, settings.interval_s)
                 first = recording
-            channel = _matching_channel(recording, first, followed)
+            channel = matching_channel(recording, [signal.name for signal in first.signals], followed)
             time_s = clock.time_s(entry, recording)
             if time_s is None or time_s in readings:
                 cause = "it has no time" if time_s is None else "an earlier file has the same time"
@@ -108,13 +107,13 @@ def _load(path: Path, settings: Settings) -> Recording:
     return recording.with_settings(settings) if settings.given() else recording
 
 
-def _matching_channel(recording: Recording, first: Recording, followed: Signal) -> int:
+def matching_channel(recording: Recording, channels: Sequence[str], followed: Signal) -> int:
     """The same sensor: by name, or by place where instruments put a serial number in the name."""
     names = [signal.name.casefold() for signal in recording.signals]
     if followed.name.casefold() in names:
         channel = names.index(followed.name.casefold())
-    elif len(names) == len(first.signals):
-        channel = first.signals.index(followed)
+    elif len(names) == len(channels):
+        channel = channels.index(followed.name)
     else:
         raise ReadError(f"{recording.name}: it has no channel “{followed.name}”.")
     signal = recording.signals[channel]
@@ -125,7 +124,7 @@ def _matching_channel(recording: Recording, first: Recording, followed: Signal) 
 
 
 def _choose_clock(
-    folder: Path, entries: Sequence[Entry], first: Recording, signal: Signal, interval_s: float | None
+    folder: Path, entries: Sequence[Entry], first: Recording, interval_s: float | None
 ) -> _Clock:
     named_start = entries[0].date
     numbers = [entry.number for entry in entries if entry.number is not None and not entry.date]
@@ -144,12 +143,9 @@ def _choose_clock(
         return _Clock("the file names", lambda entry, _: _since(named_start, entry.date), named_start)
     if all(entry.elapsed_s is not None for entry in entries) and numbered:
         return _Clock("the file names", lambda entry, _: entry.elapsed_s)
-    source = signal.sources.get("sample_rate_hz")
-    if numbered and source and source.origin is Origin.LAYOUT and len(signal.samples) in _LAYOUTS:
-        layout, step_s = _LAYOUTS[len(signal.samples)]
-        return _Clock(
-            f"the {layout} layout, {step_s:g} s a file", lambda entry, _: (entry.number or 0) * step_s
-        )
+    layout = first.format.rpartition(", ")[2]
+    if numbered and (step_s := _LAYOUT_INTERVALS_S.get(layout)):
+        return _Clock(f"the {layout}, {step_s:g} s a file", lambda entry, _: (entry.number or 0) * step_s)
     if start := _naive(first.recorded_at):
         return _Clock(
             "the dates in the files", lambda _, file: _since(start, _naive(file.recorded_at)), start

@@ -1,8 +1,7 @@
 """A run kept as an HDF5 or MAT matrix with a row for each snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,146 +11,131 @@ import numpy as np
 from bdx_desktop.domain.errors import ReadError, SettingError
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.run import Run, RunSettings, Snapshot
-from bdx_desktop.domain.signal import Array, Origin, Recording, Signal, Source
-from bdx_desktop.domain.units import known_unit
+from bdx_desktop.domain.signal import Array, Recording, Signal
 from bdx_desktop.dsp.indicators import MIN_SAMPLES, measure
+from bdx_desktop.readers.channels import find_channels
+from bdx_desktop.readers.content import NO_HINTS, Content, Scope
 from bdx_desktop.readers.failures import reading
+from bdx_desktop.readers.formats import hdf5, mat
+from bdx_desktop.readers.formats.mat_structure import check_v5
+from bdx_desktop.readers.formats.variables import Annotated, collect
 from bdx_desktop.readers.run_builder import MAX_READINGS, Reading, assemble
 from bdx_desktop.readers.run_names import SECONDS_IN
 from bdx_desktop.readers.tables import column_key
 
-MATRIX_SUFFIXES = (".h5", ".hdf5", ".hdf", ".mat")
-MAX_VALUES = 500_000_000
-_RATE_NAMES = (
-    "sample_rate_hz",
-    "sample_rate",
-    "samplerate",
-    "sampling_rate",
-    "sampling_frequency",
-    "fs",
-    "sr",
-)
+_TIME_WORDS = frozenset({"time", "times", "t", "elapsed", "hours", "days"})
+_MOST_SENSORS = 32
 
 
-@dataclass(frozen=True, eq=False)
-class _Variable:
-    """`values` is an array, or an HDF5 data set that is read when it is converted to one."""
-
-    name: str
-    values: Any
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+def is_matrix_format(head: bytes) -> bool:
+    return mat.is_mat(head) or hdf5.is_hdf5(head)
 
 
-def read_matrix(path: Path, settings: RunSettings, progress: Progress) -> Iterator[Callable[[], Run]]:
+def has_many_rows(path: Path, head: bytes) -> bool:
+    """Whether a matrix has more rows than a recording has sensors; no values are loaded."""
+    if hdf5.is_hdf5(head):
+        import h5py
+
+        with h5py.File(path, "r", locking=False) as file:
+            shapes = [getattr(item, "shape", None) or () for item in hdf5.audit(file, path)[0].values()]
+    else:
+        from scipy.io import whosmat
+
+        check_v5(path)
+        shapes = [shape for _, shape, _ in whosmat(str(path))]
+    # MATLAB's HDF5 files store rows as columns.
+    way = -1 if mat.is_mat(head) and hdf5.is_hdf5(head) else 1
+    return any(_is_matrix(shape[::way]) and shape[::way][0] > _MOST_SENSORS for shape in shapes)
+
+
+def read_matrix(
+    path: Path, head: bytes, settings: RunSettings, progress: Progress
+) -> Iterator[Callable[[], Run]]:
     """After each row, yields a function that gives the run so far."""
-    progress.report(0, f"Reading {path.name}")
-    with reading(path), _variables(path) as variables:
-        matrices = {v.name: v for v in variables if _is_matrix(v.values)}
+    with reading(path):
+        tree = (mat.load_mat(path) if mat.is_mat(head) else hdf5.load_hdf5(path, progress.part(0, 0.3)))[0]
+        arrays = dict(_arrays(tree, ()))
+        matrices = {"/".join(scope): scope for scope, each in arrays.items() if _is_matrix(each.value.shape)}
         if not matrices:
             raise ReadError(
                 f"it has no matrix with a row of at least {MIN_SAMPLES} samples for each snapshot. "
                 "If it is one snapshot of many, open their folder."
             )
-        choice = Recording(path.name, tuple(Signal(name, np.empty(0)) for name in matrices))
-        matrix = matrices[choice.channel(settings.channel).name if settings.channel else next(iter(matrices))]
-        if matrix.values.size > MAX_VALUES or len(matrix.values) > MAX_READINGS:
-            raise ReadError(
-                f"“{matrix.name}” has over {MAX_READINGS:,} rows or {MAX_VALUES:,} values. A run has one row "
-                "for each snapshot; keep a very long one as a folder of files."
-            )
-        rows = np.asarray(matrix.values)
-        facts = {column_key(v.name.rpartition("/")[2]): v.values[()] for v in variables if v.values.size == 1}
-        facts |= {column_key(name): value for name, value in matrix.attributes.items()}
-        time_s, timed_by = _times(path, variables, facts, len(rows), settings.interval_s)
-        template = _template(matrix.name, facts).with_settings(settings.signal)
+        names = Recording(path.name, tuple(Signal(name, np.empty(0)) for name in matrices))
+        channel = names.channel(settings.channel).name if settings.channel else next(iter(matrices))
+        rows = arrays[matrices[channel]].value
+        if len(rows) > MAX_READINGS:
+            raise ReadError(f"“{channel}” has over {MAX_READINGS:,} rows. A run has one row a snapshot.")
+        time_s, timed_by = _times(path, arrays, matrices[channel], settings.interval_s)
+        content = collect(_with_first_row_of(tree, matrices[channel]), Content(""))
+        described = [*find_channels(content, NO_HINTS).signals.values(), Signal("", rows[0])][0]
+        template = replace(described, name=channel, notes=()).with_settings(settings.signal)
 
     def load(row: int) -> Recording:
         samples = rows[row] if rows.dtype.kind == "f" else rows[row].astype(np.float64)
-        return Recording(f"{path.name}, row {row + 1}", (replace(template, samples=samples),))
+        return Recording(f"{path.name}, reading {row}", (replace(template, samples=samples),))
 
     readings: list[Reading] = []
     for row in range(len(rows)):
-        progress.report(row / len(rows), f"Reading {path.name}")
-        snapshot = Snapshot(f"row {row + 1}", partial(load, row))
+        progress.part(0.3, 1).report(row / len(rows), f"Reading {path.name}")
+        snapshot = Snapshot(f"reading {row}", partial(load, row))
         readings.append(Reading(float(time_s[row]), snapshot, measure(snapshot.signal().samples)))
         yield partial(
             assemble, path.stem, readings, template, channels=tuple(matrices), timed_by=timed_by, path=path
         )
 
 
-@contextmanager
-def _variables(path: Path) -> Iterator[list[_Variable]]:
-    if path.suffix.casefold() == ".mat":
-        from matio import load_from_mat
-
-        yield list(_mat_variables(load_from_mat(str(path))))
-        return
-    import h5py
-
-    found: list[_Variable] = []
-    with h5py.File(path) as file:
-
-        def collect(name: str, node: Any) -> None:
-            if isinstance(node, h5py.Dataset) and node.shape is not None:
-                found.append(_Variable(name, node, {**file.attrs, **node.parent.attrs, **node.attrs}))
-
-        file.visititems(collect)
-        yield found
+def _is_matrix(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 2 and shape[0] > 0 and shape[1] >= MIN_SAMPLES
 
 
-def _mat_variables(variables: Mapping[str, Any], prefix: str = "") -> Iterator[_Variable]:
-    for name, values in variables.items():
-        if not isinstance(values, np.ndarray):
-            continue
-        if values.dtype.names and values.size == 1:
-            fields = {key: values[key].item() for key in values.dtype.names}
-            yield from _mat_variables(fields, f"{prefix}{name}/")
-        else:
-            yield _Variable(prefix + name, values)
+def _arrays(group: Mapping[str, Any], scope: Scope) -> Iterator[tuple[Scope, Annotated]]:
+    """Every array of real numbers, attributes included."""
+    for name, item in group.items():
+        value, attributes = (item.value, item.attributes) if isinstance(item, Annotated) else (item, {})
+        if isinstance(value, Mapping):
+            yield from _arrays(value, (*scope, name))
+        elif isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fiu":
+            # MATLAB stores a vector as a matrix of one row.
+            is_vector = value.ndim == 2 and len(value) == 1 and bool(_TIME_WORDS & _words(name))
+            yield (*scope, name), Annotated(value[0] if is_vector else np.asarray(value), attributes)
+            yield from _arrays(attributes, (*scope, name))
 
 
-def _is_matrix(values: Any) -> bool:
-    shape = values.shape
-    return values.dtype.kind in "fiu" and len(shape) == 2 and shape[1] >= MIN_SAMPLES
+def _with_first_row_of(group: Mapping[str, Any], chosen: Scope) -> dict[str, Any]:
+    """The file as if it held one snapshot, so that its rate and unit are found as a recording's are."""
+    kept: dict[str, Any] = {}
+    for name, item in group.items():
+        value = item.value if isinstance(item, Annotated) else item
+        if (name,) == chosen:
+            kept[name] = replace(item, value=value[0]) if isinstance(item, Annotated) else value[0]
+        elif isinstance(item, Mapping):
+            kept[name] = _with_first_row_of(item, chosen[1:] if chosen[:1] == (name,) else ())
+        elif not isinstance(value, list) and np.size(value) == 1 and name != "interval_s":
+            kept[name] = item
+    return kept
 
 
-def _number(facts: Mapping[str, Any], name: str) -> float | None:
-    value = np.asarray(facts.get(name, np.nan))
-    is_positive = value.size == 1 and value.dtype.kind in "fiu" and 0 < value.item() < np.inf
-    return float(value.item()) if is_positive else None
-
-
-def _text(value: Any) -> str:
-    item = np.asarray(value).ravel()[0]
-    return item.decode(errors="replace") if isinstance(item, bytes) else str(item)
-
-
-def _template(name: str, facts: Mapping[str, Any]) -> Signal:
-    known: dict[str, Any] = {
-        "sample_rate_hz": next(filter(None, (_number(facts, key) for key in _RATE_NAMES)), None),
-        "shaft_rpm": _number(facts, "shaft_rpm") or _number(facts, "rpm"),
-        "unit": known_unit(_text(facts.get("unit", facts.get("units", "")))),
-    }
-    sources = {key: Source(Origin.FILE) for key, value in known.items() if value}
-    return Signal(name, np.empty(0), **known, sources=sources)
+def _words(name: str) -> set[str]:
+    return set(column_key(name).split("_"))
 
 
 def _times(
-    path: Path, variables: list[_Variable], facts: Mapping[str, Any], rows: int, interval_s: float | None
+    path: Path, arrays: Mapping[Scope, Annotated], matrix: Scope, interval_s: float | None
 ) -> tuple[Array, str]:
+    rows = len(arrays[matrix].value)
     if interval_s is not None:
         return np.arange(rows) * interval_s, f"the stated interval of {interval_s:g} s"
-    for variable in variables:
-        words = column_key(variable.name.rpartition("/")[2]).split("_")
-        unit = _text(variable.attributes.get("unit", variable.attributes.get("units", words[-1])))
-        is_time = bool({"time", "times", "t", "elapsed", "hours", "days"} & set(words))
-        if is_time and unit in SECONDS_IN and variable.values.size == rows:
-            time_s = np.asarray(variable.values, dtype=float).ravel() * SECONDS_IN[unit]
-            if not np.isfinite(time_s).all():
-                raise ReadError(f"“{variable.name}” has a missing time. Fill it in, or give the interval.")
-            return time_s, f"the variable “{variable.name}”"
-    if stored_s := _number(facts, "interval_s"):
-        return np.arange(rows) * stored_s, f"the file's interval of {stored_s:g} s"
+    for scope, each in arrays.items():
+        name = column_key(scope[-1])
+        unit = each.attributes.get("unit", each.attributes.get("units", name.split("_")[-1]))
+        unit_s = SECONDS_IN.get(unit.decode(errors="replace") if isinstance(unit, bytes) else str(unit))
+        if unit_s and _TIME_WORDS & _words(name) and each.value.size == rows:
+            if not np.isfinite(each.value).all():
+                raise ReadError(f"“{scope[-1]}” has a missing time. Fill it in, or give the interval.")
+            return each.value.ravel() * unit_s, f"the variable “{scope[-1]}”"
+        if name == "interval_s" and each.value.size == 1 and 0 < (step_s := each.value.item()) < np.inf:
+            return np.arange(rows) * float(step_s), f"the file's interval of {step_s:g} s"
     raise SettingError(
         f"{path.name} does not say when its rows were taken. Give the interval between snapshots "
         "(--interval SECONDS), or store a vector named time_s beside them.",

@@ -1,7 +1,7 @@
 """What the names of a folder's files say: which belong to the run, in what order, and from when."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,18 +32,16 @@ _CLOCK = (
     r"(?:(?:[-_. t]+|[-_ ]at[-_ ])?(?P<hour>[01]\d|2[0-3]|\d(?=[-_.:h]))[-_.:h]?(?P<minute>[0-5]\d)"
     r"(?:[-_.:m]?(?P<second>[0-5]\d)(?:\d{3})?)?(?:[-_ ]?(?P<half>[ap])m)?)?(?!\d)"
 )
+_DAY_FIRST = re.compile(rf"(?<!\d)(?P<day>\d\d?)([-_.])(?P<month>\d\d?)\2{_YEAR}{_CLOCK}")
+_MONTH_FIRST = re.compile(rf"(?<!\d)(?P<month>\d\d?)([-_])(?P<day>\d\d?)\2{_YEAR}{_CLOCK}")
 _DATES = [
-    re.compile(pattern + _CLOCK)
-    for pattern in (
-        rf"(?<!\d){_YEAR}[-_. ](?P<month>\d\d?|{_MONTH})[-_. ](?P<day>\d\d?)",
-        rf"(?<!\d){_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
-        rf"(?<!\d)(?P<day>\d\d?)[-_. ]?(?P<month>{_MONTH})[-_. ]?{_YEAR}",
-        rf"(?P<month>{_MONTH})[-_. ]?(?P<day>\d\d?)[-_., ]+{_YEAR}",
-    )
+    re.compile(rf"(?<!\d){_YEAR}([-_. ])(?P<month>\d\d?|{_MONTH})\2(?P<day>\d\d?){_CLOCK}"),
+    re.compile(rf"(?<!\d){_YEAR}(?P<month>\d\d)(?P<day>\d\d){_CLOCK}"),
+    re.compile(rf"(?<!\d)(?P<day>\d\d?)[-_. ]?(?P<month>{_MONTH})[-_. ]?{_YEAR}{_CLOCK}"),
+    re.compile(rf"(?P<month>{_MONTH})[-_. ]?(?P<day>\d\d?)[-_., ]+{_YEAR}{_CLOCK}"),
+    _DAY_FIRST,
+    _MONTH_FIRST,
 ]
-_DAY_OR_MONTH_FIRST = re.compile(
-    rf"(?<!\d)(?P<day>\d\d?)(?P<mark>[-_.])(?P<month>\d\d?)(?P=mark){_YEAR}{_CLOCK}"
-)
 _UNIX_TIME = re.compile(r"(?<!\d)(1\d{9})(?:\d{3})?(?!\d)")
 _NUMBER = re.compile(r"\d+")
 _MIN_SERIES = 3
@@ -79,15 +77,23 @@ def series(paths: Sequence[Path], dates_matter: bool) -> tuple[list[Entry], list
     forms: dict[str, list[tuple[Path, datetime | None]]] = defaultdict(list)
     for path, (date, rest) in zip(paths, dated, strict=True):
         forms[_NUMBER.sub("#", rest)].append((path, date))
-    ranked = sorted(forms.items(), key=lambda form: (-len(form[1]), "#" not in form[0], len(form[0])))
+    kinds = Counter(Path(form).suffix for form in forms)
+    ranked = sorted(
+        forms.items(), key=lambda form: (-len(form[1]), -kinds[Path(form[0]).suffix], len(form[0]))
+    )
     main_form = ranked[0][0]
     counter = _counter_position([path for path, _ in forms[main_form]])
     kept = [_entry(path, date, counter) for path, date in forms[main_form]]
     places = {entry.place for entry in kept} - {None}
+    # Where no two names are alike, only the kind of file can tell strays.
+    suffix = kept[0].path.suffix if len(places) < 2 and not kept[0].date else ""
     strays: list[Path] = []
     for form, members in ranked[1:]:
         entries = [_entry(path, date, counter) for path, date in members]
-        if len(kept) < _MIN_SERIES <= len(ranked) - 2 or _fills_in(entries, form, kept[0], main_form, places):
+        joins = (
+            members[0][0].suffix == suffix if suffix else _fills_in(entries, form, kept[0], main_form, places)
+        )
+        if joins:
             kept += entries
         else:
             strays += [path for path, _ in members]
@@ -101,7 +107,11 @@ def _fills_in(entries: list[Entry], form: str, first: Entry, main_form: str, pla
         return False
     if not first.date and form.partition("#")[0] != main_form.partition("#")[0]:
         return False
-    return len(entries) < _MIN_SERIES or not any(min(places) < entry.place < max(places) for entry in entries)
+    return (
+        len(entries) < _MIN_SERIES
+        or not places
+        or not any(min(places) < entry.place < max(places) for entry in entries)
+    )
 
 
 def _counter_position(paths: Sequence[Path]) -> int:
@@ -124,37 +134,45 @@ def _entry(path: Path, date: datetime | None, counter: int) -> Entry:
 
 
 def _dates(names: Sequence[str], must_be_clear: bool) -> list[tuple[datetime | None, str]]:
-    """Each name's date, and the name with the date taken out."""
-    unclear = [match for name in names if (match := _DAY_OR_MONTH_FIRST.search(name))]
-    month_first = any(int(match["month"]) > 12 for match in unclear)
-    day_first = any(int(match["day"]) > 12 or match["mark"] == "." for match in unclear)
-    if len(unclear) > len(names) / 2 and not (day_first or month_first):
-        if must_be_clear:
+    """Each name's date, and the name with the date taken out.
+
+    The spelling that tells the most names apart is the folder's own; others fill in where it finds none.
+    """
+    found = {pattern: [_date(name, pattern) for name in names] for pattern in _DATES}
+    distinct = {pattern: len({date for date, _ in dated if date}) for pattern, dated in found.items()}
+    ranked = sorted(_DATES, key=lambda pattern: -distinct[pattern])
+    if ranked[:2] == [_DAY_FIRST, _MONTH_FIRST] and distinct[_DAY_FIRST] == distinct[_MONTH_FIRST]:
+        pairs = zip(names, found[_DAY_FIRST], found[_MONTH_FIRST], strict=True)
+        unclear = [name for name, one, other in pairs if one[0] and other[0] and one[0] != other[0]]
+        if unclear and must_be_clear:
             raise ReadError(
-                f"the date in “{unclear[0].string}” could be day first or month first. "
+                f"the date in “{unclear[0]}” could be day first or month first. "
                 "Write the dates in the names as year-month-day, or give the interval"
             )
-        return [(None, name) for name in names]
-    return [_date(name, month_first) for name in names]
+        if unclear:
+            return [(None, name) for name in names]
+    return [
+        next((found[pattern][row] for pattern in ranked if found[pattern][row][0]), _unix_date(name))
+        for row, name in enumerate(names)
+    ]
 
 
-def _date(name: str, month_first: bool) -> tuple[datetime | None, str]:
-    for pattern in (*_DATES, _DAY_OR_MONTH_FIRST):
-        if match := pattern.search(name):
-            day, month = match["day"], match["month"]
-            if month_first and pattern is _DAY_OR_MONTH_FIRST:
-                day, month = month, day
-            hour = int(match["hour"] or 0)
-            with suppress(ValueError):
-                date = datetime(
-                    int(match["year"]),
-                    int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1,
-                    int(day),
-                    hour % 12 + 12 * (match["half"] == "p") if match["half"] else hour,
-                    int(match["minute"] or 0),
-                    int(match["second"] or 0),
-                )
-                return date, name.replace(match[0], "#")
-    if match := _UNIX_TIME.search(name):
-        return UNIX_EPOCH + timedelta(seconds=int(match[1])), name
+def _date(name: str, pattern: re.Pattern[str]) -> tuple[datetime | None, str]:
+    if match := pattern.search(name):
+        month, hour = match["month"], int(match["hour"] or 0)
+        with suppress(ValueError):
+            date = datetime(
+                int(match["year"]),
+                int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1,
+                int(match["day"]),
+                hour % 12 + 12 * (match["half"] == "p") if match["half"] else hour,
+                int(match["minute"] or 0),
+                int(match["second"] or 0),
+            )
+            return date, name.replace(match[0], "#")
     return None, name
+
+
+def _unix_date(name: str) -> tuple[datetime | None, str]:
+    match = _UNIX_TIME.search(name)
+    return UNIX_EPOCH + timedelta(seconds=int(match[1])) if match else None, name

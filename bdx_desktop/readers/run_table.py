@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bdx_desktop.domain.errors import ReadError, SettingError
-from bdx_desktop.domain.run import Run, RunSettings
+from bdx_desktop.domain.run import ChannelNeeded, Run, RunSettings
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.domain.units import known_unit
+from bdx_desktop.readers.dates import is_moment, readings
+from bdx_desktop.readers.formats.xlsx import is_workbook
 from bdx_desktop.readers.run_builder import MAX_READINGS
 from bdx_desktop.readers.run_names import SECONDS_IN, UNIX_EPOCH
 from bdx_desktop.readers.tables import column_key, dates, find_column, holds_numbers, numbers, read_table
@@ -22,10 +24,26 @@ if TYPE_CHECKING:
 
 _LEVEL = re.compile(r"rms|overall|(?<![a-z])oa(?![a-z])")
 _COMPANIONS = {"peak": re.compile(r"peak|(?<![a-z])pk(?![a-z])"), "kurtosis": re.compile(r"kurt")}
+_CLOCK_ONLY = re.compile(r"\d+:\d\d")
 _TIME_WORDS = frozenset({"time", "t", "date", "datetime", "timestamp", "elapsed", "age", "runtime", "when"})
+_NOT_MEASURED = frozenset({"alarm", "alert", "limit", "threshold", "baseline", "status", "unit"})
+_SMALL_WORKBOOK_BYTES = 2**19
+_SMALL_TABLE_BYTES = 2**23
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (25_000, 75_000)
 _UNIX_SECONDS = (5e8, 5e9)
+
+
+def is_trend_table(path: Path, head: bytes) -> bool:
+    """Reading a whole waveform as a table is slow, so only files whose start names a level are tried."""
+    if is_workbook(head):
+        may_be = path.stat().st_size < _SMALL_WORKBOOK_BYTES
+    else:
+        may_be = bool(_LEVEL.search(head.replace(b"\0", b"").decode("latin-1").casefold()))
+    if not may_be or path.stat().st_size > _SMALL_TABLE_BYTES:
+        return False
+    table = read_table(path)
+    return any((numbers(table, heading) >= 0).any() for heading in _level_columns(table))
 
 
 def read_trend_table(path: Path, settings: RunSettings) -> Run:
@@ -34,8 +52,8 @@ def read_trend_table(path: Path, settings: RunSettings) -> Run:
         raise ReadError(
             f"{path.name} has over {MAX_READINGS:,} rows. Keep fewer readings, such as one an hour."
         )
-    table, point = _one_point(table, path, settings.channel)
-    channels = [str(heading) for heading in table.columns if _LEVEL.search(heading.casefold())]
+    table, point, points = _one_point(table, path, settings.channel)
+    channels = _level_columns(table)
     if not channels:
         raise ReadError(
             f"{path.name} has no RMS column, so it is not a trend table. A run is a folder of snapshots, an "
@@ -59,12 +77,12 @@ def read_trend_table(path: Path, settings: RunSettings) -> Run:
     rows = rows[np.argsort(time_s[rows], kind="stable")]
     lines = ", ".join(map(str, table.index[~usable][:5]))
     return Run(
-        point or path.stem,
+        path.stem,
         time_s[rows],
         {name: values[rows] for name, values in indicators.items()},
         unit=settings.signal.unit or _unit(channel),
-        channel=channel,
-        channels=tuple(channels),
+        channel=point or channel,
+        channels=tuple(points or channels),
         started_at=started_at,
         timed_by=timed_by,
         path=path,
@@ -74,11 +92,16 @@ def read_trend_table(path: Path, settings: RunSettings) -> Run:
     )
 
 
+def _level_columns(table: pd.DataFrame) -> list[str]:
+    levels = [str(heading) for heading in table.columns if _LEVEL.search(heading.casefold())]
+    return [heading for heading in levels if not _NOT_MEASURED & set(_words(heading))]
+
+
 def _words(heading: str) -> list[str]:
     return column_key(heading).split("_")
 
 
-def _one_point(table: pd.DataFrame, path: Path, wanted: str | None) -> tuple[pd.DataFrame, str]:
+def _one_point(table: pd.DataFrame, path: Path, wanted: str | None) -> tuple[pd.DataFrame, str, list[str]]:
     """A route export mixes measuring points, and their readings must never be joined into one history."""
     names = ("machine", "asset", "equipment", "bearing", "point", "location", "sensor", "channel", "axis")
     headings = [
@@ -86,17 +109,17 @@ def _one_point(table: pd.DataFrame, path: Path, wanted: str | None) -> tuple[pd.
     ]
     headings = [heading for heading in headings if len(set(table[heading]) - {""}) > 1]
     if not headings:
-        return table, ""
+        return table, "", []
     labels = table[headings].replace("", None).ffill().fillna("").agg("/".join, axis=1)
     points = list(labels.unique())
     if wanted is None:
-        raise SettingError(
+        raise ChannelNeeded(
             f"{path.name} mixes the readings of {len(points)} points. Choose one (--channel): "
             f"{', '.join(points[:12])}.",
-            "channel",
+            points,
         )
     point = _chosen(points, wanted, path)
-    return table[labels == point], point
+    return table[labels == point], point, points
 
 
 def _chosen(names: list[str], wanted: str | None, path: Path) -> str:
@@ -137,7 +160,9 @@ def _companion(table: pd.DataFrame, pattern: re.Pattern, channel: str, channels:
         words = set(_words(heading))
         if not pattern.search(heading.casefold()) or heading in channels or not holds_numbers(table, heading):
             continue
-        if not words & (foreign | {"hz", "frequency", "limit"}) and (channel == channels[0] or words & marks):
+        if not words & (foreign | _NOT_MEASURED | {"frequency", "hz"}) and (
+            channel == channels[0] or words & marks
+        ):
             return str(heading)
     return None
 
@@ -158,6 +183,9 @@ def _times(table: pd.DataFrame, path: Path, channels: list[str]) -> tuple[Array,
         started_at = start.astype("datetime64[us]").item()
         return (moments - start) / np.timedelta64(1, "s"), started_at, f"the column “{written[0]}”"
 
+    for heading in named:
+        if table[heading].str.match(_CLOCK_ONLY).all():
+            return _clock_times(table, heading, path), None, f"the column “{heading}”"
     counted = [h for h in others if h not in named and _is_duration(h)]
     for heading in (*named, *counted):
         if holds_numbers(table, heading) and (placed := _numeric_times(table, heading)):
@@ -180,15 +208,22 @@ def _is_duration(heading: str) -> bool:
 
 
 def _holds_dates(table: pd.DataFrame, heading: str) -> bool:
-    return bool(table[heading].str.contains(r"\d{4}|\d[-/. ]\w+[-/. ]\d").mean() > 0.5)
+    return any(is_moment(cell) and not _CLOCK_ONLY.match(cell) for cell in table[heading].iloc[:20])
 
 
 def _moments(table: pd.DataFrame, written: list[str]) -> np.ndarray:
     clock = find_column(table, "time", "time of day", "hour")
-    if clock and clock not in written and table[clock].str.contains(r"^\d\d?:\d\d").any():
+    if clock and clock not in written and table[clock].str.match(_CLOCK_ONLY).any():
         table = table.copy()
         table[written[0]] = (table[written[0]] + " " + table[clock]).str.strip()
     return dates(table, written[0])
+
+
+def _clock_times(table: pd.DataFrame, heading: str, path: Path) -> Array:
+    time_s = readings(list(table[heading]))[0] / np.timedelta64(1, "s")
+    if (np.diff(time_s) < 0).any():
+        raise ReadError(f"{path.name}: the clock in “{heading}” runs backwards. Add a date column.")
+    return time_s - np.nanmin(time_s)
 
 
 def _numeric_times(table: pd.DataFrame, heading: str) -> tuple[Array, datetime | None] | None:

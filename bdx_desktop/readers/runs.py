@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.run import NO_RUN_SETTINGS, Run, RunSettings
+from bdx_desktop.readers.failures import reading
 from bdx_desktop.readers.run_folder import read_folder
-from bdx_desktop.readers.run_matrix import MATRIX_SUFFIXES, read_matrix
-from bdx_desktop.readers.run_table import read_trend_table
+from bdx_desktop.readers.run_matrix import has_many_rows, is_matrix_format, read_matrix
+from bdx_desktop.readers.run_table import is_trend_table, read_trend_table
 
 _PARTIAL_EVERY_S = 0.4
 
@@ -23,8 +25,8 @@ def read_run(
     path = Path(path)
     if path.is_dir():
         stages = read_folder(path, settings, progress)
-    elif path.suffix.casefold() in MATRIX_SUFFIXES:
-        stages = read_matrix(path, settings, progress)
+    elif is_matrix_format(head := _head(path)):
+        stages = read_matrix(path, head, settings, progress)
     else:
         return read_trend_table(path, settings)
     shown_at = time.monotonic()
@@ -33,3 +35,20 @@ def read_run(
             on_partial(so_far())
             shown_at = time.monotonic()
     return so_far()
+
+
+def holds_run(path: Path) -> bool:
+    """A quick look, to tell a history from one recording. What cannot be read counts as a recording."""
+    if path.is_dir():
+        return True
+    try:
+        head = _head(path)
+        with reading(path):
+            return has_many_rows(path, head) if is_matrix_format(head) else is_trend_table(path, head)
+    except ReadError:
+        return False
+
+
+def _head(path: Path) -> bytes:
+    with reading(path), path.open("rb") as file:
+        return file.read(4104)

@@ -13,12 +13,12 @@ from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.saving import replacing
-from bdx_desktop.domain.signal import Array
-from bdx_desktop.dsp.course import Course, follow
 from bdx_desktop.dsp.life_images import WINDOW_SAMPLES, ImageScale, window_of
 from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, data_terms, trailing
-from bdx_desktop.training.public_runs import PublicRun, public_runs, trend_run, waveforms
+from bdx_desktop.training.life_scoring import OWN_ONSET, SCORING_FPT, Case, Prediction, case_of
+from bdx_desktop.training.public_runs import public_runs, trend_run, waveforms
 
+CALIBRATION_FOLDS = 4
 _BEARINGS_PER_STEP = 6
 _SEQUENCES_PER_BEARING = 4
 _LEARNING_RATE = 2e-3
@@ -29,8 +29,7 @@ _SCORED_READINGS = 100
 class ImagedRun:
     """`images[view]` runs from the onset to failure; each view is another stretch of the snapshots."""
 
-    public: PublicRun
-    course: Course
+    case: Case
     images: Tensor
 
     @property
@@ -53,16 +52,17 @@ def imaged_runs(job: Job, progress: Progress, own_onset: bool = False) -> list[I
     runs = []
     for done, public in enumerate(failed):
         rows = waveforms(job, public, progress.step(done, len(failed)))
-        course = follow(trend_run(job, public), None if own_onset else public.scoring_fpt)
-        if rows is None or course.onset is None:
+        case = case_of(public, trend_run(job, public), OWN_ONSET if own_onset else SCORING_FPT)
+        if rows is None or case is None:
             continue
+        course = case.course
         live = np.flatnonzero(course.running)
         scale = ImageScale.of(np.array([window_of(rows[row]) for row in live[course.baseline_sample]]))
         views = [
             scale.images(np.array([window_of(rows[row], offset) for row in live[course.start :]]))
             for offset in (0, WINDOW_SAMPLES)
         ]
-        runs.append(ImagedRun(public, course, torch.from_numpy(np.array(views))))
+        runs.append(ImagedRun(case, torch.from_numpy(np.array(views))))
     if not runs:
         raise SettingError("No run has waveforms. Give --originals, or --data with runs/waveforms.", "data")
     return runs
@@ -70,7 +70,7 @@ def imaged_runs(job: Job, progress: Progress, own_onset: bool = False) -> list[I
 
 def fitted(job: Job, sources: Sequence[ImagedRun], plan: Plan, progress: Progress) -> MsConvLstm:
     steps = 2 if job.quick else plan.steps
-    identity = repr(([(run.public.name, run.readings) for run in sources], plan, steps, job.seed))
+    identity = repr(([(run.case.public.name, run.readings) for run in sources], plan, steps, job.seed))
     kept = job.work_dir / "ms-convlstm" / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.safetensors"
     torch.manual_seed(job.seed)
     network = MsConvLstm(plan.design)
@@ -84,14 +84,27 @@ def fitted(job: Job, sources: Sequence[ImagedRun], plan: Plan, progress: Progres
     return network.eval().requires_grad_(False)
 
 
-def predicted(network: MsConvLstm, run: ImagedRun) -> tuple[Array, Array]:
+def predicted(network: MsConvLstm, run: ImagedRun) -> tuple[Prediction, Prediction]:
     """SRC-FPT's fractions and the leaking form's, at evenly spread readings, and NaN between them."""
     ends = torch.linspace(0, run.readings - 1, _SCORED_READINGS).round().long().unique()
     terms = data_terms(network, run.images[0], ends)
     curves = np.full((2, run.readings), np.nan)
     for curve, tau in zip(curves, (network.source_tau(ends), ends / (run.readings - 1)), strict=True):
         curve[ends.numpy()] = network.calibrated(terms, tau).clamp(0, 1).numpy()
-    return curves[0], curves[1]
+    return Prediction(run.case, curves[0]), Prediction(run.case, curves[1])
+
+
+def grouped_predictions(
+    job: Job, runs: Sequence[ImagedRun], scored: Sequence[ImagedRun], progress: Progress
+) -> list[Prediction]:
+    """For each of `scored`, from a network that learned from `runs` without that bearing."""
+    predictions = []
+    for fold in range(CALIBRATION_FOLDS):
+        left_out = {run.case.public for run in runs[fold::CALIBRATION_FOLDS]}
+        sources = [run for run in runs if run.case.public not in left_out]
+        network = fitted(job, sources, Plan(), progress.step(fold, CALIBRATION_FOLDS))
+        predictions += [predicted(network, run)[0] for run in scored if run.case.public in left_out]
+    return predictions
 
 
 def _train(

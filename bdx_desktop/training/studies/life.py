@@ -92,7 +92,7 @@ def _nested(examples: Sequence[Example], group: Callable[[Case], str], progress:
 
 
 def _baselines(examples: Sequence[Example]) -> dict[str, list[Prediction]]:
-    """Always half, which in hours is "as long again"; and a fit to elapsed time on the rig's other bearings."""
+    """Always half, or "as long again" in hours; and elapsed time, fitted on the rig's other bearings."""
     timed = [Example(e.case, np.log(e.case.course.elapsed_s)[:, None], e.weight) for e in examples]
     elapsed = []
     for public in dict.fromkeys(example.case.public for example in timed):
