@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.signal import Array, Recording, Signal
 
 
@@ -36,6 +37,11 @@ _HEADINGS = {
     Verdict.INCONCLUSIVE: "Inconclusive",
 }
 ELEMENTS = (Verdict.OUTER_RACE, Verdict.INNER_RACE, Verdict.ROLLING_ELEMENT, Verdict.CAGE)
+
+
+def strike_order(bearing: Bearing, element: Verdict) -> float:
+    """How often a defect on this element strikes per turn. A ball's defect meets both races as it spins."""
+    return (bearing.bpfo, bearing.bpfi, 2 * bearing.bsf, bearing.ftf)[ELEMENTS.index(element)]
 
 
 class Severity(IntEnum):

@@ -1,0 +1,54 @@
+"""Checks on the measurement itself, and the choice of the stretch to judge."""
+
+import numpy as np
+
+from bdx_desktop.domain.signal import Array
+
+_BLOCKS_PER_STRETCH = 8
+_MOST_MISSING = 0.05
+
+
+def liveliest_stretch(samples: Array, length: int) -> slice:
+    """The `length` samples that vibrate most steadily, which avoids pauses, gaps and lone knocks."""
+    if len(samples) <= length:
+        return slice(0, len(samples))
+    block = max(1, length // _BLOCKS_PER_STRETCH)
+    spreads = np.array([samples[i : i + block].std() for i in range(0, len(samples) - block + 1, block)])
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.nan_to_num(spreads), min(_BLOCKS_PER_STRETCH, len(spreads))
+    )
+    start = min(int(windows.min(axis=1).argmax()) * block, len(samples) - length)
+    return slice(start, start + length)
+
+
+def without_gaps(samples: Array) -> Array:
+    """Bridge a few missing samples in place, keeping the timing. If many are missing, keep the longest run."""
+    present = np.isfinite(samples)
+    if present.all():
+        return samples
+    if present.mean() >= 1 - _MOST_MISSING:
+        index = np.arange(len(samples))
+        return np.interp(index, index[present], samples[present])
+    edges = np.flatnonzero(np.diff(present, prepend=False, append=False)).reshape(-1, 2)
+    return samples[slice(*max(edges, key=lambda run: run[1] - run[0], default=(0, 0)))]
+
+
+def clipped_share(samples: Array) -> float:
+    """The share of samples stuck at the highest or lowest value, if that is far more than chance gives."""
+    low, high = samples.min(), samples.max()
+    margin = 0.02 * (high - low)
+    stuck = 0
+    for at_limit, near_limit in (
+        (samples == high, samples > high - margin),
+        (samples == low, samples < low + margin),
+    ):
+        count = np.count_nonzero(at_limit)
+        others = np.count_nonzero(near_limit) - count
+        if count >= 8 and count > 2 * others:
+            stuck += count
+    return stuck / len(samples)
+
+
+def distinct_levels(samples: Array) -> int:
+    """How many values the converter used, counted on a sample of the record."""
+    return len(np.unique(samples[:: max(1, len(samples) // 4096)]))

@@ -1,0 +1,37 @@
+"""A channel's overall values and its severity zone."""
+
+from dataclasses import replace
+
+from bdx_desktop.domain.diagnosis import Levels
+from bdx_desktop.domain.signal import Signal
+from bdx_desktop.domain.units import Quantity
+from bdx_desktop.dsp.levels import overall_levels
+from bdx_desktop.dsp.spectra import amplitude_spectrum, band_rms, integrated
+
+_TOP_HZ = 1000.0
+_SLOW_RPM = 600.0
+# The spectrum needs a few bins below the band, or drift leaks into it.
+_PERIODS_AT_BAND_EDGE = 5
+
+
+def measure_levels(signal: Signal) -> Levels:
+    levels = overall_levels(signal.samples)
+    scale, rate_hz = signal.scale, signal.sample_rate_hz
+    if not rate_hz:
+        return replace(levels, why_no_zone="The sample rate is unknown.")
+    if not scale:
+        return replace(levels, why_no_zone="The unit or the sensor's sensitivity is unknown.")
+    low_hz = 2.0 if signal.shaft_rpm and signal.shaft_rpm < _SLOW_RPM else 10.0
+    if rate_hz < 2 * _TOP_HZ:
+        return replace(levels, why_no_zone=f"The sample rate is too low to reach {_TOP_HZ:g} Hz.")
+    if len(signal.samples) / rate_hz < _PERIODS_AT_BAND_EDGE / low_hz:
+        return replace(levels, why_no_zone=f"The record is too short to reach down to {low_hz:g} Hz.")
+    if not levels.rms:
+        return replace(levels, why_no_zone="The signal is flat.")
+    spectrum = amplitude_spectrum(signal.samples, rate_hz)
+    velocity = integrated(spectrum) if scale.quantity is Quantity.ACCELERATION else spectrum
+    velocity_mm_s = 1000 * scale.to_si * band_rms(velocity, low_hz, _TOP_HZ)
+    levels = replace(levels, velocity_rms_mm_s=velocity_mm_s, velocity_band_hz=(low_hz, _TOP_HZ))
+    if not signal.machine:
+        return replace(levels, why_no_zone="The machine class is not set.")
+    return replace(levels, zone=signal.machine.zone(velocity_mm_s))
