@@ -25,7 +25,7 @@ def ticks(span: Range, most: int) -> list[float]:
 def log_ticks(log_span: Range, most: int) -> list[float]:
     """Round values within a span that is given in log10."""
     low, high = log_span
-    multiples = (1, 2, 5) if 3 * (high - low) <= most else (1,)
+    multiples = (1, 2, 5) if 2 * (high - low) <= most else (1,)
     values = (m * 10.0**decade for decade in range(math.floor(low), math.ceil(high)) for m in multiples)
     return [value for value in values if low <= math.log10(value) <= high]
 

@@ -25,6 +25,8 @@ _WAVELET_OCTAVES = 7
 _WAVELET_ROWS = 112
 _WAVELET_MARGIN_SAMPLES = 2048
 _RANGE_DB = 50.0
+_LOUDER_DB = 6.0
+_SILENCE_DB = -400.0
 
 
 class Transform(StrEnum):
@@ -65,22 +67,24 @@ def spectrogram_chart(
         amplitude = stft_columns(samples, start, count, step, window, progress)
         first, last, caption = 0.0, rate_hz / 2, f"STFT, {window}-sample Hann window"
     half_row = (last - first) / (len(amplitude) - 1) / 2
-    decibels = 20 * np.log10(np.maximum(amplitude, 1e-30))
+    decibels = 20 * np.log10(np.maximum(amplitude, 10 ** (_SILENCE_DB / 20)))
     heatmap = Heatmap(
         decibels,
         x_extent=(start / rate_hz, (start + count * step) / rate_hz),
         y_extent=(first - half_row, last + half_row),
-        limits_db=limits_db or _limits(decibels),
+        limits_db=_limits(decibels, limits_db),
         unit=f"dB re 1 {unit_label(signal.unit)}" if signal.unit else "dB",
         log_y=is_wavelet,
     )
     return Chart("Spectrogram", TIME, FREQUENCY, heatmap=heatmap, caption=caption)
 
 
-def _limits(decibels: Array) -> Range:
+def _limits(decibels: Array, earlier: Range | None) -> Range:
+    """Earlier limits hold until something clearly louder comes, as when a machine starts."""
     finite = decibels[np.isfinite(decibels)]
-    top = float(np.ceil(np.percentile(finite, 99.9))) + 2 if finite.size else 0.0
-    return top - _RANGE_DB, top
+    top = float(np.ceil(np.percentile(finite, 99.9))) + 2 if finite.size else _SILENCE_DB
+    top = max(top, _SILENCE_DB + _RANGE_DB)
+    return earlier if earlier and top < earlier[1] + _LOUDER_DB else (top - _RANGE_DB, top)
 
 
 def _wavelet_columns(

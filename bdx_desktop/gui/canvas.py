@@ -25,6 +25,7 @@ _LINES = {
 _SNAP_PIXELS = 5
 _LABEL_HEIGHT = 16
 _LEFT = 66
+_MOST_SMOOTHED_POINTS = 500
 
 
 class Canvas(pg.PlotWidget):
@@ -110,7 +111,7 @@ class Canvas(pg.PlotWidget):
         columns = max(int(self.box.width() * self.devicePixelRatioF()), 100)
         outlines = [series.outline(self.span, columns) for series in self.chart.series]
         for curve, (x, y) in zip(self.curves, outlines, strict=True):
-            smooth = len(x) < columns or len(self.curves) > 1
+            smooth = len(x) < _MOST_SMOOTHED_POINTS
             curve.setData(x, np.asarray(y, float), connect="finite", antialias=smooth)
         self.box.setYRange(*self.chart.y_span([y for _, y in outlines]), padding=0)
         self.viewport().update()

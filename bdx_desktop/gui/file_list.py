@@ -31,13 +31,13 @@ class _Row(QStyledItemDelegate):
             painter.setBrush(QColor(colours.tint(colours.accent, 0.13 if selected else 0.06)))
             painter.drawRoundedRect(box, 6, 6)
         style.icon(icon, colours.inks[tone]).paint(painter, box.left() + 8, box.top() + 14, 20, 20)
-        for text, font, ink, baseline in (
-            (index.data(), style.font(13, bold=True), colours.text, 21),
-            (words, style.font(12), colours.inks[tone], 38),
+        for text, font, ink, baseline, cut in (
+            (index.data(), style.font(13, bold=True), colours.text, 21, Qt.TextElideMode.ElideMiddle),
+            (words, style.font(12), colours.inks[tone], 38, Qt.TextElideMode.ElideRight),
         ):
             painter.setFont(font)
             painter.setPen(QColor(ink))
-            fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width() - 42)
+            fitted = painter.fontMetrics().elidedText(text, cut, box.width() - 42)
             painter.drawText(box.left() + 36, box.top() + baseline, fitted)
         painter.restore()
 

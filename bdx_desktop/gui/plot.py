@@ -46,7 +46,7 @@ class Plot(QFrame):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.canvas)
-        self._pages.setMinimumHeight(80)
+        self._pages.setMinimumHeight(72)
         self._fit, self._save = tool("fit", "Reset the zoom (double-click)"), tool("save", "Export this plot")
         self._fit.clicked.connect(self.canvas.double_clicked)
         self.canvas.double_clicked.connect(self.reset_view)
@@ -57,8 +57,12 @@ class Plot(QFrame):
         self._save.setMenu(menu)
         self._save.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         buttons = row(self._fit, self._save, spacing=0)
-        header = row(self.title, self.caption, STRETCH, self._legend, *tools, buttons, margins=(6, 0))
-        self.setLayout(column(header, self._pages, spacing=0, margins=(6, 4)))
+        header = row(self.title, self.caption, STRETCH, *tools, buttons, margins=(6, 0))
+        self.setLayout(
+            column(
+                header, row(STRETCH, self._legend, margins=(10, 0)), self._pages, spacing=0, margins=(6, 4)
+            )
+        )
         self.layout().setStretchFactor(self._pages, 1)  # type: ignore[union-attr]
 
     @property
@@ -118,7 +122,7 @@ class Plot(QFrame):
             self._legend_entries = entries
             clear(self._legend)
             for name, ink in entries:
-                entry = ShortLabel(f"— {name}", "caption")
+                entry = ShortLabel(f"— {name}", "small")
                 entry.setStyleSheet(f"color: {ink}")
                 self._legend.addWidget(entry)
 

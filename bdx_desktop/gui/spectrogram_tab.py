@@ -84,7 +84,7 @@ class SpectrogramTab(QWidget):
             plot.canvas.clicked.connect(self.transport.seek)
             plot.canvas.double_clicked.disconnect()
             plot.canvas.double_clicked.connect(self.reset_view)
-        splitter.setSizes([480, 240, 270])
+        splitter.setSizes([480, 220, 280])
         layout = column(self.transport, splitter)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)

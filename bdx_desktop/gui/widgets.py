@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 from bdx_desktop.gui import style
 
 STRETCH = None
+_SHORTEST_STUB = 8
 Part = QWidget | QLayout | None
 
 
@@ -78,8 +79,9 @@ class ShortLabel(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), text)
+        if text == self.text() or len(text) > _SHORTEST_STUB:
+            with QPainter(self) as painter:
+                painter.drawText(self.rect(), self.alignment(), text)
 
 
 class IconLabel(QWidget):

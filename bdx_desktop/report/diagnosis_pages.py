@@ -148,7 +148,9 @@ def _evidence(inspection: Inspection, progress: Progress) -> list[Flowable]:
     for other in inspection.diagnoses:
         if other is not diagnosis and other.verdict.is_fault:
             envelope = Figure(signal_charts(other, progress.part(1, 1)).envelope, 135)
-            story += section(f"Evidence: {other.signal.label}", paragraph(other.reason), envelope, room=200)
+            bearing = f" Bearing: {other.signal.bearing.name}." if other.signal.bearing else ""
+            why = paragraph(f"{other.verdict.heading}. {other.reason}{bearing}")
+            story += section(f"Evidence: {other.signal.label}", why, envelope, room=210)
     return story
 
 

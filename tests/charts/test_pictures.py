@@ -43,6 +43,14 @@ def test_a_burst_lands_at_its_time_frequency_and_level(transform, bin_index, col
     assert (loud_s[0], loud_s[-1]) == pytest.approx((1.0, 1.4), abs=1.4 / columns + 0.01)
 
 
+def test_colours_hold_steady_but_a_quiet_start_does_not_wash_out_the_rest():
+    noise = np.random.default_rng(0).normal(size=36000)
+    signal, limits = Signal("x", noise * np.repeat([0, 1, 1.2], 12000), 12000), [None]
+    for span_s in ((0, 0.9), (1.1, 1.9), (2.1, 3)):
+        limits.append(spectrogram_chart(signal, Method(), span_s, 100, limits[-1]).heatmap.limits_db)
+    assert limits[1][1] < limits[2][0] and limits[3] == limits[2]
+
+
 @given(st.floats(-1e6, 1e6), st.floats(1e-3, 1e6), st.integers(3, 12))
 def test_ticks_lie_within_the_axis(low, width, most):
     values = ticks((low, low + width), most)
