@@ -9,7 +9,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from bdx_desktop.domain.bearing import Bearing
@@ -17,7 +16,7 @@ from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.machine import MachineClass
 from bdx_desktop.domain.units import UNITS, Scale, known_unit, scale_of
 
-Array = NDArray[np.floating[Any]]
+Array = NDArray[Any]
 
 _RANGES = {
     "sample_rate_hz": ("sample rate", 1e-6, 1e10, " Hz"),
@@ -81,6 +80,7 @@ class Signal:
 
     `sources` is keyed by the field names of `Settings`. `sensitivity` is in the file's unit per g.
     `position` is where the sensor sat ("drive end"), if the file's layout says so.
+    `gap_samples` counts the NaNs that stand in for rows which the file's time column skips.
     """
 
     name: str
@@ -94,6 +94,7 @@ class Signal:
     position: str = ""
     sources: Mapping[str, Source] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    gap_samples: int = 0
 
     @property
     def duration_s(self) -> float | None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.envelope import EnvelopeMap
@@ -14,7 +13,7 @@ _STEP_BINS = 0.2
 
 
 def salience(envelopes: EnvelopeMap) -> Array:
-    """One row that is near 0 for noise, and grows with a line's height and with its agreement across bands."""
+    """One row, near 0 for noise, that grows with a line's height and its agreement across bands."""
     prominence = envelopes.prominence
     tallest = np.log1p(np.maximum(prominence.max(axis=0) - 4, 0) / 3)
     return tallest + np.log1p(np.maximum(prominence.mean(axis=0) - 1.2, 0) * 2)
@@ -25,7 +24,7 @@ def at(rows: Array, bins: Array) -> Array:
     return rows[..., nearest(bins, rows.shape[-1])]
 
 
-def nearest(bins: Array, count: int) -> NDArray[np.intp]:
+def nearest(bins: Array, count: int) -> Array:
     index = np.abs(np.rint(bins)).astype(np.intp)
     index[index >= count] = 0
     return index
@@ -58,7 +57,7 @@ def without(row: Array, fundamental: float) -> Array:
 
 
 def best_spacings(row: Array, carriers: Array, low: float, high: float) -> Array:
-    """For each carrier, the spacing from `low` to `high` that best explains sidebands around its harmonics."""
+    """For each carrier, the spacing from `low` to `high` that best fits its harmonics' sidebands."""
     trials = np.arange(low, high + 0.34, 0.34)
     offsets = np.array([-2, -1, 1, 2])[:, None] * trials
     heights = at(row, carriers[:, None, None, None] * np.arange(1, 4)[:, None, None] + offsets)

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
 from bdx_desktop.domain.diagnosis import Spectrum
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.spectra import amplitude_spectrum
-
-ComplexArray = NDArray[np.complexfloating]
 
 # (parts that the range up to Nyquist is cut into, how many of the lowest are used)
 _BANK = ((1, 1), (2, 2), (4, 4), (8, 8), (16, 4))
@@ -89,7 +86,7 @@ def _normalised(samples: Array) -> Array:
     return normalised
 
 
-def _modulation_power(bands: ComplexArray, bins: int) -> tuple[Array, Array]:
+def _modulation_power(bands: Array, bins: int) -> tuple[Array, Array]:
     """Inverting each slice of the spectrum alone gives its envelope at a reduced rate, which is cheap."""
     width = bands.shape[1]
     points = fft.next_fast_len(width + min(width, 2 * bins), real=True)

@@ -22,7 +22,7 @@ def liveliest_stretch(samples: Array, length: int) -> slice:
 
 
 def without_gaps(samples: Array) -> Array:
-    """Bridge a few missing samples in place, keeping the timing. If many are missing, keep the longest run."""
+    """Bridge a few missing samples, keeping the timing. If many are missing, keep the longest run."""
     present = np.isfinite(samples)
     if present.all():
         return samples
@@ -45,7 +45,7 @@ def clipped_share(samples: Array) -> float:
         count = np.count_nonzero(at_limit)
         others = np.count_nonzero(near_limit) - count
         if count >= 8 and count > 2 * others:
-            stuck += count
+            stuck += int(count)
     return stuck / len(samples)
 
 

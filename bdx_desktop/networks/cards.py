@@ -1,10 +1,12 @@
-"""Finds models and reads their cards, without loading torch."""
+"""Finds, lists and stores models, without loading torch."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
+from bdx_desktop.domain.saving import replacing
 from bdx_desktop.locations import MODELS_DIR
 
 CARD_FILE = "card.json"
@@ -31,3 +33,10 @@ def read_card(name_or_dir: str | Path) -> ModelCard:
         return ModelCard(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
         raise ModelError(f"{path} is not a BDX model card: {error}") from error
+
+
+def save_model_files(weights: bytes, card: ModelCard, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / CARD_FILE) as card_path, replacing(folder / WEIGHTS_FILE) as weights_path:
+        weights_path.write_bytes(weights)
+        card_path.write_text(json.dumps(asdict(card), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

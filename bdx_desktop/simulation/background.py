@@ -91,7 +91,7 @@ def _add_shaft_tones(scene: Scene) -> None:
     harmonics = np.arange(1, 400)
     amplitudes = log_uniform(rng, 0.1, 20) * rng.lognormal(0, 1, 399) / harmonics ** rng.uniform(0.3, 1.8)
     for _ in range(rng.choice([0, 0, 1, 1, 2])):
-        teeth, spacing = rng.integers(4, 70), rng.choice([1, 1, 1, 2, 4])
+        teeth, spacing = int(rng.integers(4, 70)), rng.choice([1, 1, 1, 2, 4])
         for mesh in range(teeth, min(4 * teeth + 1, 380), teeth):
             offsets = np.arange(-3, 4) * spacing
             sidebands = rng.lognormal(0, 0.7, 7) * rng.uniform(0.1, 0.7) ** np.abs(offsets / spacing)
