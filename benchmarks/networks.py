@@ -1,11 +1,13 @@
 """Speed of the two published networks: `python benchmarks/networks.py`.
 
 The baseline is MMDSC-CBAM-BiLSTM written literally: `pywt.cwt` and a plain 128 x 128 convolution,
-with the same weights, windows and batches.
+with the same weights, windows and batches. With BDX_DATA set, the signal is a real CWRU ball fault.
 """
 
 import copy
+import os
 import time
+from pathlib import Path
 
 import numpy as np
 import pywt
@@ -20,6 +22,7 @@ from bdx_desktop.networks.front_end import standardised
 from bdx_desktop.networks.mmdsc_cbam_bilstm import IMAGE_SIZE
 from bdx_desktop.networks.published import load_published
 from bdx_desktop.networks.voting import voting_windows
+from bdx_desktop.readers.files import read_recording
 from bdx_desktop.simulation.demo import motor_waveform
 from bdx_desktop.workflows.demo import DEMO_BEARING
 from bdx_desktop.workflows.opinions import PUBLISHED_MODELS, network_opinion
@@ -36,7 +39,8 @@ def best_seconds(work, repeats=5):
 
 def literal_scalograms(front, windows):
     scales = CMOR_1_2.centre * front.rate_hz / front.frequencies_hz
-    coefficients, _ = pywt.cwt(standardised(windows), scales, "cmor1.0-2.0", method="fft")
+    # At its default precision, PyWavelets samples the wavelet too coarsely for the lowest frequencies.
+    coefficients, _ = pywt.cwt(standardised(windows), scales, "cmor1.0-2.0", method="fft", precision=16)
     edges = np.linspace(0, front.window, IMAGE_SIZE + 1)
     share = np.diff(np.clip(edges - np.arange(front.window)[:, None], 0, 1)) * IMAGE_SIZE / front.window
     return np.abs(coefficients).swapaxes(0, 1) @ share.astype(np.float32)
@@ -50,13 +54,16 @@ def literal_network(network):
 
 
 def recording(rate_hz):
+    if "BDX_DATA" in os.environ:
+        path = Path(os.environ["BDX_DATA"], "recordings", "cwru", "119.h5" if rate_hz == 12_000 else "123.h5")
+        return np.resize(read_recording(path).signals[0].samples, 10 * rate_hz)
     return motor_waveform(DEMO_BEARING, 1780, rate_hz, 10, Verdict.OUTER_RACE, 0, 0)
 
 
 def main():
     print(f"torch threads: {torch.get_num_threads()}")
     for rate_hz in (12_000, 48_000):
-        signal = Signal("simulated", recording(rate_hz), rate_hz)
+        signal = Signal("vibration", recording(rate_hz), rate_hz)
         seconds = best_seconds(lambda signal=signal: [network_opinion(m, signal) for m in PUBLISHED_MODELS])
         print(f"Both opinions on 10 s at {rate_hz:,} Hz: {seconds:.3f} s (target 0.5)")
 
@@ -72,9 +79,7 @@ def main():
         return torch.cat([literal(front.images(literal_scalograms(front, batch))) for batch in batches])
 
     ours_s, theirs_s = best_seconds(ours), best_seconds(theirs, 3)
-    print(
-        f"{len(windows)} windows: {ours_s:.3f} s, literally {theirs_s:.3f} s: {theirs_s / ours_s:.1f}x (target 2)"
-    )
+    print(f"MMDSC: {ours_s:.3f} s, literally {theirs_s:.3f} s: {theirs_s / ours_s:.1f}x (target 2)")
     print(f"Windows with the same class: {(ours().argmax(1) == theirs().argmax(1)).sum()} of {len(windows)}")
     exact = literal_scalograms(front, windows)
     fast = scalogram(standardised(windows), front.rate_hz, front.frequencies_hz, IMAGE_SIZE)

@@ -9,13 +9,14 @@ from torch import Tensor
 
 from bdx_desktop.domain.errors import ModelError, SettingError
 from bdx_desktop.domain.signal import Array, Signal
+from bdx_desktop.dsp.resampling import resampled
 from bdx_desktop.networks.dann_lstm import WINDOW, DannLstm, LifeHead, histories_to
-from bdx_desktop.networks.front_end import FrontEnd
+from bdx_desktop.networks.front_end import standardised
 from bdx_desktop.networks.published import load_published
 
 # The lowest rate among the training runs. A PRONOSTIA snapshot then fills exactly two windows.
-_FRONT = FrontEnd(rate_hz=20_480, window=WINDOW, top_hz=10_240)
-_WINDOWS_PER_SNAPSHOT = 2
+_RATE_HZ = 20_480
+_TAKEN = 2 * WINDOW
 _GROWTH_LIMITS = (0.25, 100.0)
 # Keeps the LSTM's gates out of saturation with 2,048 inputs.
 _INPUT_SCALE = 1 / 8
@@ -46,12 +47,14 @@ def life_inputs(snapshots: Iterable[Signal], healthy_rms: float) -> tuple[Tensor
     for snapshot in snapshots:
         if not snapshot.sample_rate_hz:
             raise SettingError("dann-lstm needs the snapshots' sample rate.", "sample_rate_hz")
-        samples, length = _finite(snapshot), _WINDOWS_PER_SNAPSHOT * WINDOW
-        start = samples[: max(2, round(length * snapshot.sample_rate_hz / _FRONT.rate_hz))]
-        windows.append(np.resize(_FRONT.resample(start, snapshot.sample_rate_hz), length).reshape(-1, WINDOW))
+        samples = _finite(snapshot)
+        start = np.resize(samples, np.clip(round(_TAKEN * snapshot.sample_rate_hz / _RATE_HZ), 2, 2**20))
+        windows.append(resampled(start, _TAKEN).reshape(-1, WINDOW))
         levels.append(samples.std())
     growth = np.clip(np.array(levels) / (healthy_rms or np.inf), *_GROWTH_LIMITS)
-    return _FRONT.inputs(np.stack(windows)), torch.tensor(np.log(growth), dtype=torch.float32)
+    return torch.from_numpy(standardised(np.stack(windows))), torch.tensor(
+        np.log(growth), dtype=torch.float32
+    )
 
 
 def life_features(network: DannLstm, windows: Tensor, growth: Tensor) -> Tensor:

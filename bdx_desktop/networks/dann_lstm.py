@@ -59,6 +59,7 @@ class LifeHead(nn.Module):
         self.upper = nn.LSTM(_HIDDEN, _HIDDEN)
         self.dropout = nn.Dropout(0.2)
         self.output = nn.Linear(_HIDDEN, 1)
+        nn.init.constant_(self.output.bias, 0.5)
 
     def forward(self, features: Tensor, histories: Tensor) -> Tensor:
         """The remaining life fraction after each column of `histories`, which indexes `features`."""

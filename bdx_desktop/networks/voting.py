@@ -1,5 +1,7 @@
 """A published network's opinion of a signal: its windows vote, and familiarity decides whether it counts."""
 
+import math
+
 import numpy as np
 
 from bdx_desktop.domain.diagnosis import Opinion, Timeline, Verdict
@@ -26,7 +28,9 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
         return abstain(f"It needs a sample rate of at least {2 * front.top_hz:,.0f} Hz.")
     time_s, windows = voting_windows(front, signal.samples, rate_hz)
     if not len(windows):
-        return abstain(f"It needs at least {_piece_s(front):.2f} s of vibration without gaps.")
+        return abstain(
+            f"It needs at least {math.ceil(100 * _piece_s(front)) / 100} s of vibration without gaps."
+        )
 
     match = model.known.nearest(windows)
     if match.distance_db <= model.familiar_within_db and match.label == NO_CLASS:
@@ -51,12 +55,16 @@ def voting_windows(front: FrontEnd, samples: Array, rate_hz: float) -> tuple[Arr
     length = round(_piece_s(front) * rate_hz)
     count = min(MOST_WINDOWS, len(samples) // length)
     starts = np.linspace(0, len(samples) - length, count).astype(np.intp)
-    usable = [at for at in starts if 0 < np.ptp(samples[at : at + length].astype(np.float64)) < np.inf]
+    usable = [at for at in starts if _vibrates(samples[at : at + length])]
     if not usable:
         return np.empty(0), np.empty((0, front.window))
     pieces = standardised(np.array([samples[at : at + length] for at in usable], dtype=np.float64))
     windows = front.resample(pieces, rate_hz)[:, _MARGIN : _MARGIN + front.window]
     return (np.array(usable) + length / 2) / rate_hz, windows
+
+
+def _vibrates(piece: Array) -> bool:
+    return bool(np.isfinite(piece).all() and piece.min() < piece.max())
 
 
 def _piece_s(front: FrontEnd) -> float:
@@ -67,7 +75,7 @@ def _standing(model: Published, match: Match, verdict: Verdict, confidence: floa
     if not match.distance_db <= model.familiar_within_db:
         return False, (
             f"This signal is unlike those it was trained on (the {model.rig} test rig): its spectrum differs "
-            f"from the nearest by {match.distance_db:.1f} dB, and the limit is {model.familiar_within_db:.1f} dB."
+            f"from the nearest by {match.distance_db:.1f} dB (limit {model.familiar_within_db:.1f} dB)."
         )
     if confidence < _LEAST_CONFIDENCE:
         return False, f"It knows this rig ({model.rig}), but is undecided about this signal."

@@ -50,7 +50,7 @@ def published(trained: Trained[Any], records: Sequence[Record], card: ModelCard)
 
 
 def _closest_bearings_db(known: KnownShapes, records: Sequence[Record]) -> float:
-    """A signal is familiar if it is nearer to a training recording than any two bearings are to each other."""
+    """A familiar signal is nearer to a training recording than any two bearings are to each other."""
     near = [index for index, record in enumerate(records) if not record.remote]
     bearings = np.array([records[index].bearing_id for index in near])
     distances_db = torch.stack([known.distances_db(known.shapes[index])[near] for index in near]).numpy()

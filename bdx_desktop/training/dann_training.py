@@ -29,12 +29,12 @@ IMPROVED = Recipe(
 BUNDLED = Recipe(
     FrontEnd(8000, WINDOW, 3900),
     epochs=10,
-    steps=500,
+    steps=400,
     batch=32,
     learning_rate=2e-3,
     augmentation=Augmentation(tone_db=1, lowest_snr_db=10),
 )
-_STEPS_PER_LIFE_BATCH = 4
+_STEPS_PER_LIFE_BATCH = 8
 
 
 def train_dann(

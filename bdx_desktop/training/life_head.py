@@ -1,6 +1,6 @@
 """Trains the life head of DANN-LSTM: beside the other heads, then alone on the frozen encoder."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,8 +20,8 @@ from bdx_desktop.training.public_runs import public_runs, waveforms
 ENCODER_RUNS = ("pronostia_1_1", "xjtu_1_2", "ims2_1")
 FOLDS = 5
 _BASELINE_SNAPSHOTS = 8
-_SNAPSHOTS_PER_DRAW = 32
-_RUNS_PER_STEP = 6
+_HISTORIES_PER_JOINT_STEP = 2
+_HISTORIES_PER_HEAD_STEP = 16
 _HEAD_STEPS = 300
 
 
@@ -50,15 +50,14 @@ def declines(job: Job, progress: Progress = SILENT) -> list[Decline]:
 
 
 def joint_life_loss(network: DannLstm, runs: Sequence[Decline], rng: np.random.Generator) -> Tensor:
-    run = runs[rng.integers(len(runs))]
-    chosen, fractions = _thinned(len(run.growth), rng)
+    drawn, fractions = _drawn([len(run.growth) for run in runs], _HISTORIES_PER_JOINT_STEP, rng)
+    windows = torch.cat([runs[index].windows[history, :1] for index, history in drawn])
+    growth = torch.cat([runs[index].growth[history] for index, history in drawn])
     # The normalisation statistics are the diagnosis's: another rig must not move them.
     network.encoder.eval()
-    features = life_features(network, run.windows[chosen, :1], run.growth[chosen])
+    features = life_features(network, windows, growth)
     network.encoder.train()
-    return functional.mse_loss(
-        network.life(features, histories_to(torch.arange(len(chosen)))).float(), fractions
-    )
+    return _life_loss(network.life, features, fractions)
 
 
 def frozen_features(network: DannLstm, run: Decline) -> Tensor:
@@ -72,19 +71,12 @@ def fit_head(head: LifeHead, runs: Sequence[Tensor], job: Job, progress: Progres
     rng, steps = seeded(job), 2 if job.quick else _HEAD_STEPS
     optimiser = torch.optim.AdamW(head.requires_grad_().train().parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-3, steps)
-    one_run = histories_to(torch.arange(_SNAPSHOTS_PER_DRAW))
     for step in range(steps):
         progress.report(step / steps, "Training the life head")
-        features, histories, targets = [], [], []
-        for place, index in enumerate(rng.integers(len(runs), size=_RUNS_PER_STEP)):
-            chosen, fractions = _thinned(len(runs[index]), rng)
-            ends = torch.from_numpy(rng.choice(_SNAPSHOTS_PER_DRAW, 8, replace=False))
-            features.append(runs[index][chosen])
-            histories.append(one_run[:, ends] + place * _SNAPSHOTS_PER_DRAW)
-            targets.append(fractions[ends])
-        predicted = head(functional.dropout(torch.cat(features), 0.5), torch.cat(histories, dim=1))
+        drawn, fractions = _drawn([len(run) for run in runs], _HISTORIES_PER_HEAD_STEP, rng)
+        features = torch.cat([runs[index][history] for index, history in drawn])
         optimiser.zero_grad()
-        functional.mse_loss(predicted, torch.cat(targets)).backward()
+        _life_loss(head, features, fractions).backward()
         optimiser.step()
         schedule.step()
     return head.eval()
@@ -96,9 +88,9 @@ def held_out_fractions(network: DannLstm, job: Job, progress: Progress = SILENT)
     The encoder did see `ENCODER_RUNS`.
     """
     features = {run.name: frozen_features(network, run) for run in declines(job)}
-    fractions = {}
+    fractions: dict[str, Array] = {}
     for fold in range(FOLDS):
-        held: Collection[str] = list(features)[fold::FOLDS]
+        held = list(features)[fold::FOLDS]
         seeded(job)
         others = [run for name, run in features.items() if name not in held]
         head = fit_head(LifeHead(), others, job, progress.step(fold, FOLDS))
@@ -106,8 +98,18 @@ def held_out_fractions(network: DannLstm, job: Job, progress: Progress = SILENT)
     return fractions
 
 
-def _thinned(length: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """One snapshot from each of equal stretches of a run, and the fraction of life left at each."""
-    places = (np.arange(_SNAPSHOTS_PER_DRAW) + rng.random(_SNAPSHOTS_PER_DRAW)) / _SNAPSHOTS_PER_DRAW
-    chosen = torch.from_numpy((places * length).astype(np.int64))
-    return chosen, 1 - chosen / max(1, length - 1)
+def _drawn(
+    lengths: Sequence[int], count: int, rng: np.random.Generator
+) -> tuple[list[tuple[int, Tensor]], Tensor]:
+    """Random runs, each with the history of a random snapshot, and the fraction of life left there."""
+    runs = rng.integers(len(lengths), size=count)
+    last = np.array(lengths)[runs] - 1
+    ends = rng.integers(last + 1)
+    fractions = torch.tensor(1 - ends / last.clip(min=1), dtype=torch.float32)
+    return list(zip(runs.tolist(), histories_to(torch.from_numpy(ends)).T, strict=True)), fractions
+
+
+def _life_loss(head: LifeHead, features: Tensor, fractions: Tensor) -> Tensor:
+    """`features` holds the histories one after another."""
+    histories = torch.arange(len(features)).view(len(fractions), -1).T
+    return functional.mse_loss(head(features, histories).float(), fractions)

@@ -41,16 +41,16 @@ def _card(job: Job, run_count: int) -> ModelCard:
             f"Of those, the encoder saw only {', '.join(ENCODER_RUNS)}."
         ),
         preprocessing=(
-            "Diagnosis: resampled to 8 kHz and cut off at 3.9 kHz, because CWRU's healthy records differ from "
-            "the rest above that; standardised windows of 1,024 samples, which vote by mean probability. "
-            "Life: two such windows of each snapshot at 20.48 kHz."
+            "Diagnosis: resampled to 8 kHz and cut off at 3.9 kHz, because CWRU's healthy records differ "
+            "from the rest above that; standardised windows of 1,024 samples, which vote by mean "
+            "probability. Life: two such windows of each snapshot at 20.48 kHz."
         ),
         rebuild=f"bdx train {NAME} --data DATA --originals ORIGINALS --out models/{NAME} --seed {job.seed}",
         readings=[
             "Layers follow the paper's Table 4, with padding 31, 15 and 7.",
             "The adversarial weight is 1.0 times the ramp, and the reversal precedes only the discriminator.",
             "The two conditions are 0-1 hp and 2-3 hp. For these weights both are labelled.",
-            "Fault and life labels come from different data, so every fourth step adds a life batch to the "
+            "Fault and life labels come from different data, so every eighth step adds a life batch to the "
             "joint loss. The life head is then trained further on the frozen encoder.",
             "The LSTM takes one step per snapshot, over 32 snapshots spread from the onset to the present.",
             "Standardising a window erases its level, so a snapshot's features are multiplied by the "

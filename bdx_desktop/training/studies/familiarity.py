@@ -7,13 +7,16 @@ from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.networks.published import PUBLISHED_MODELS, Published, load_published
 from bdx_desktop.networks.voting import opinion_of, voting_windows
+from bdx_desktop.simulation.records import random_record
 from bdx_desktop.training.labelled import Record, cwru_records, labelled_records, original_cwru_records
 from bdx_desktop.training.parts import run_parts
 from bdx_desktop.training.scoring import Row
 
+_SIMULATED_MACHINES = 2000
+
 
 def run(job: Job, progress: Progress) -> Iterator[Row]:
-    return run_parts({"rigs": _rigs, "originals": _originals}, job, progress)
+    return run_parts({"rigs": _rigs, "originals": _originals, "simulated": _simulated}, job, progress)
 
 
 def _rigs(job: Job, progress: Progress) -> Iterator[Row]:
@@ -29,6 +32,24 @@ def _originals(job: Job, progress: Progress) -> Iterator[Row]:
         "cwru, away from it": [record for record in records if record.remote],
     }
     return _rows(groups, job, progress)
+
+
+def _simulated(job: Job, progress: Progress) -> Iterator[Row]:
+    """Machines with random resonances stand in for the rigs that we do not have."""
+    model, count = load_published(PUBLISHED_MODELS[0]), 2 if job.quick else _SIMULATED_MACHINES
+    distances_db = []
+    for index in range(count):
+        progress.report(index / count, "Simulating machines")
+        record = random_record((job.seed, index))
+        _, windows = voting_windows(model.front, record.samples, record.rate_hz)
+        if record.rate_hz >= 2 * model.front.top_hz and len(windows):
+            distances_db.append(model.known.nearest(windows).distance_db)
+    yield {
+        "group": "simulated",
+        "recordings": len(distances_db),
+        "familiar": sum(distance <= model.familiar_within_db for distance in distances_db),
+        "nearest_db": round(min(distances_db, default=0), 1),
+    }
 
 
 def _rows(groups: dict[str, list[Record]], job: Job, progress: Progress) -> Iterator[Row]:
