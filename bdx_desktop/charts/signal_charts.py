@@ -122,8 +122,8 @@ def _spectra(signal: Signal, shaft_hz: float | None) -> tuple[Chart, Chart]:
 def _envelope(diagnosis: Diagnosis) -> Chart:
     title, evidence = "Envelope spectrum", diagnosis.evidence
     if evidence is None or len(evidence.spectrum.frequency_hz) < 2:
-        why = "is shown once the missing settings are in" if diagnosis.needs else "could not be computed"
-        return _empty(title, f"The envelope spectrum {why}.")
+        why = "the missing settings" if diagnosis.needs else "a recording that can be judged"
+        return _empty(title, f"This plot needs {why}.")
     chart = _spectrum_chart(title, "Envelope", _own_unit(diagnosis.signal, "RMS"), evidence.spectrum)
     found = [
         family for family in evidence.families if family.element in (diagnosis.verdict, *diagnosis.faults)
