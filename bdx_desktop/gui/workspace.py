@@ -18,6 +18,8 @@ from bdx_desktop.gui.recording_page import RecordingPage
 from bdx_desktop.gui.reporting import ask_and_export
 from bdx_desktop.gui.widgets import button, column, frame, label
 
+_SIDEBAR_WIDTH = 232
+
 
 class Workspace(QSplitter):
     """`pages` holds one page for each kind of thing that can be open."""
@@ -43,7 +45,7 @@ class Workspace(QSplitter):
         self.addWidget(self.pages)
         self.setCollapsible(1, False)
         self.setStretchFactor(1, 1)
-        self.setSizes([216, 1150])
+        self.setSizes([_SIDEBAR_WIDTH, 1150])
         self._splitters = {"files": self, "verdict": self.page.result, "plots": self.page.diagnosis_tab}
         for name, splitter in self._splitters.items():
             splitter.restoreState(context.preferences.get_state(f"{name}_layout"))
@@ -89,7 +91,7 @@ class Workspace(QSplitter):
             )
 
     def toggle_sidebar(self) -> None:
-        self.setSizes([0 if self.sizes()[0] else 216, self.width()])
+        self.setSizes([0 if self.sizes()[0] else _SIDEBAR_WIDTH, self.width()])
 
     def remember(self) -> None:
         self.page.remember()
