@@ -1,3 +1,40 @@
-"""BDX: rolling-bearing diagnosis from vibration files."""
+"""BDX: rolling-bearing diagnosis from vibration files. Names load on first use, so that start-up is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bdx_desktop.api import diagnose as diagnose
+    from bdx_desktop.api import read as read
+    from bdx_desktop.domain.bearing import Bearing as Bearing
+    from bdx_desktop.domain.diagnosis import Diagnosis as Diagnosis
+    from bdx_desktop.domain.diagnosis import Inspection as Inspection
+    from bdx_desktop.domain.diagnosis import Verdict as Verdict
+    from bdx_desktop.domain.errors import BdxError as BdxError
+    from bdx_desktop.domain.machine import MACHINE_CLASSES as MACHINE_CLASSES
+    from bdx_desktop.domain.machine import MachineClass as MachineClass
+    from bdx_desktop.domain.signal import Recording as Recording
+    from bdx_desktop.domain.signal import Signal as Signal
+    from bdx_desktop.report.details import ReportDetails as ReportDetails
+    from bdx_desktop.report.pdf import write_report as write_report
 
 __version__ = "0.1.0"
+
+_EXPORTS = {
+    "api": ("read", "diagnose"),
+    "domain.bearing": ("Bearing",),
+    "domain.diagnosis": ("Diagnosis", "Inspection", "Verdict"),
+    "domain.errors": ("BdxError",),
+    "domain.machine": ("MACHINE_CLASSES", "MachineClass"),
+    "domain.signal": ("Recording", "Signal"),
+    "report.details": ("ReportDetails",),
+    "report.pdf": ("write_report",),
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -4,7 +4,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from bdx_desktop.domain.errors import BdxError
+from bdx_desktop.gui.launch import check_system
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+try:
+    check_system()
+except BdxError as error:
+    raise pytest.UsageError(str(error)) from None
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

@@ -1,44 +1,83 @@
 """The main job: from a recording to a verdict for each of its channels."""
 
+from dataclasses import replace
 
 from bdx_desktop.domain.diagnosis import Diagnosis, Inspection, Opinion, Severity, Verdict
+from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Recording, Signal
+from bdx_desktop.networks.cards import read_card
 from bdx_desktop.networks.envelope import NAME as ENVELOPE
 from bdx_desktop.networks.envelope import load_envelope_model
 from bdx_desktop.workflows.advice import advice_for
 from bdx_desktop.workflows.envelope_verdict import judge
 from bdx_desktop.workflows.fitness import Unfit, usable_stretch
+from bdx_desktop.workflows.fusion import as_told, with_opinions
 from bdx_desktop.workflows.levels import measure_levels
+from bdx_desktop.workflows.neighbours import attribute_faults
+from bdx_desktop.workflows.opinions import PUBLISHED_MODELS, network_opinion
 
 
 def warm_up() -> None:
-    load_envelope_model()
+    load_envelope_model(ENVELOPE)
 
 
 def inspect_recording(
     recording: Recording, model: str | None = None, progress: Progress = SILENT
 ) -> Inspection:
-    return add_opinions(first_verdict(recording, progress))
+    """With a `model`, that model alone answers, whether or not the signal is familiar to it."""
+    if model is None:
+        return add_opinions(first_verdict(recording, progress.part(0, 0.4)), progress.part(0.4, 1))
+    card = read_card(model)
+    if "diagnose" not in card.tasks:
+        raise ModelError(
+            f"{card.name} does not diagnose. Use one of: {', '.join((ENVELOPE, *PUBLISHED_MODELS))}."
+        )
+    if card.config.get("architecture") not in PUBLISHED_MODELS:
+        return first_verdict(recording, progress, model)
+    measured = first_verdict(recording, progress.part(0, 0.4)).diagnoses
+    asking = progress.part(0.4, 1)
+    return Inspection(
+        recording,
+        tuple(_by_network(each, model, asking.step(i, len(measured))) for i, each in enumerate(measured)),
+    )
 
 
 def diagnose_signal(signal: Signal, model: str | None = None, progress: Progress = SILENT) -> Diagnosis:
     return inspect_recording(Recording(signal.name, (signal,)), model, progress).diagnoses[0]
 
 
-def first_verdict(recording: Recording, progress: Progress = SILENT) -> Inspection:
+def first_verdict(recording: Recording, progress: Progress = SILENT, model: str = ENVELOPE) -> Inspection:
+    """The envelope model's verdict, which is quick enough to show while the networks are asked."""
     diagnoses = []
     for index, signal in enumerate(recording.signals):
         progress.report(index / len(recording.signals), f"Analysing {signal.label}")
-        diagnoses.append(_by_envelope(signal))
-    return Inspection(recording, tuple(diagnoses))
+        diagnoses.append(_by_envelope(signal, model))
+    return Inspection(recording, attribute_faults(diagnoses))
 
 
 def add_opinions(inspection: Inspection, progress: Progress = SILENT) -> Inspection:
-    return inspection
+    diagnoses = []
+    for index, diagnosis in enumerate(inspection.diagnoses):
+        step = progress.step(index, len(inspection.diagnoses))
+        # A measurement that is unfit for the envelope is no fitter for a network.
+        models = PUBLISHED_MODELS if diagnosis.evidence else ()
+        diagnoses.append(
+            with_opinions(diagnosis, [network_opinion(name, diagnosis.signal, step) for name in models])
+        )
+    return replace(inspection, diagnoses=tuple(diagnoses))
 
 
-def _by_envelope(signal: Signal, model_name: str = ENVELOPE) -> Diagnosis:
+def _by_network(measured: Diagnosis, model: str, progress: Progress) -> Diagnosis:
+    opinion = network_opinion(model, measured.signal, progress)
+    if opinion.verdict is Verdict.INCONCLUSIVE and "sample_rate_hz" in measured.needs:
+        return measured
+    reason = f"This is the answer of {opinion.model} alone. {opinion.reason}"
+    told = as_told(measured, opinion.verdict, opinion.confidence, reason)
+    return replace(told, opinions=(replace(opinion, counted=True),))
+
+
+def _by_envelope(signal: Signal, model_name: str) -> Diagnosis:
     levels = measure_levels(signal)
     try:
         stretch = usable_stretch(signal)
@@ -58,14 +97,7 @@ def _by_envelope(signal: Signal, model_name: str = ENVELOPE) -> Diagnosis:
         )
     model = load_envelope_model(model_name)
     finding, evidence = judge(model, stretch, signal.bearing)
-    opinion = Opinion(
-        model.card.name,
-        model.card.version,
-        finding.verdict,
-        finding.confidence,
-        True,
-        "It judges by the bearing's own frequencies, on any machine.",
-    )
+    why = "It judges by the rhythm of impacts, on any machine."
     return Diagnosis(
         signal,
         finding.verdict,
@@ -76,6 +108,6 @@ def _by_envelope(signal: Signal, model_name: str = ENVELOPE) -> Diagnosis:
         advice_for(finding.verdict, finding.severity, levels.zone, finding.remedy),
         levels,
         evidence,
-        (opinion,),
+        (Opinion(model.card.name, model.card.version, finding.verdict, finding.confidence, True, why),),
         signal.notes + stretch.notes,
     )

@@ -1,0 +1,42 @@
+"""The `bdx` command. Each command imports its workflow only when it runs, so that help is instant."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from bdx_desktop import __version__
+from bdx_desktop.cli.bearings import bearings
+from bdx_desktop.cli.diagnose import diagnose
+from bdx_desktop.cli.inspect import inspect
+from bdx_desktop.cli.models import evaluate, models, train
+from bdx_desktop.cli.output import print_failure
+from bdx_desktop.cli.window import open_window, selftest
+from bdx_desktop.domain.errors import BdxError
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+app.command("open")(open_window)
+for command in (inspect, diagnose, bearings, models, evaluate, train, selftest):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def about(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Rolling-bearing diagnosis from vibration files."""
+    if version:
+        print(f"BDX {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    # A redirected Windows console is not UTF-8, and would fail on a file name or a unit.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="bdx")
+    except BdxError as error:
+        print_failure(None, error, as_json="--json" in sys.argv)
+        sys.exit(1)

@@ -1,0 +1,65 @@
+"""Gives a fault that several sensors hear to the bearing that it is in."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, Family, Verdict
+from bdx_desktop.workflows.fusion import as_told
+
+_SAME_LINE = 0.006
+_CLEARLY_LOUDER = 1.5
+
+
+def attribute_faults(diagnoses: Sequence[Diagnosis]) -> tuple[Diagnosis, ...]:
+    """Only channels known to sit at different places are compared: one bearing's three axes are not."""
+    return tuple(_attributed(diagnosis, diagnoses) for diagnosis in diagnoses)
+
+
+def _attributed(heard: Diagnosis, everyone: Sequence[Diagnosis]) -> Diagnosis:
+    sources = [other for other in everyone if _explains(other, heard)]
+    if not sources:
+        return heard
+    source = max(sources, key=_line_strength)
+    frequency_hz = _found(source)[0].frequency_hz
+    return as_told(
+        heard,
+        Verdict.INCONCLUSIVE,
+        None,
+        f"The impacts at {frequency_hz:.1f} Hz come from the {source.verdict.heading.lower()} at the "
+        f"{source.signal.position}, and could hide a fault here.",
+        f"Deal with the bearing at the {source.signal.position}, then measure here again.",
+    )
+
+
+def _explains(source: Diagnosis, heard: Diagnosis) -> bool:
+    places = {source.signal.position, heard.signal.position}
+    if (
+        len(places) < 2
+        or "" in places
+        or source.verdict not in ELEMENTS
+        or not (_found(source) and _found(heard))
+    ):
+        return False
+    if len(heard.faults) > 1 or not _is_line_of(_found(heard)[0].frequency_hz, _found(source)[0]):
+        return False
+    return heard.verdict not in ELEMENTS or _line_strength(source) > _CLEARLY_LOUDER * _line_strength(heard)
+
+
+def _found(diagnosis: Diagnosis) -> list[Family]:
+    families = diagnosis.evidence.families if diagnosis.evidence else ()
+    return [family for family in families if family.harmonics]
+
+
+def _is_line_of(frequency_hz: float, family: Family) -> bool:
+    lines = np.arange(1, 3)[:, None] * family.frequency_hz + np.arange(-2, 3) * (family.sideband_hz or 0.0)
+    return bool(np.abs(lines / frequency_hz - 1).min() < _SAME_LINE)
+
+
+def _line_strength(diagnosis: Diagnosis) -> float:
+    """The family's amplitude in the envelope spectrum, in SI units where the unit is known."""
+    assert diagnosis.evidence is not None
+    spectrum, family, scale = diagnosis.evidence.spectrum, _found(diagnosis)[0], diagnosis.signal.scale
+    orders = spectrum.frequency_hz / family.frequency_hz
+    near = (np.abs(orders - np.rint(orders)) < 0.02) & (orders > 0.5) & (orders < 3.5)
+    return float(np.linalg.norm(spectrum.amplitude[near])) * (scale.to_si if scale else 1.0)
