@@ -4,12 +4,33 @@ import charset_normalizer
 
 from bdx_desktop.domain.errors import ReadError
 
-# Left to choose among every code page, the detector takes a lone "²" or "é" for some rare script.
-_USUAL_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# A lone "²" or "é" among numbers is no evidence for any code page, so the usual ones get a head start.
+_HANDICAPS = {
+    "utf_8": -0.5,
+    "utf_16": 0,
+    "utf_32": 0,
+    "cp1252": 0,
+    "cp1251": 0.05,
+    "utf_16_le": 0.2,
+    "utf_16_be": 0.2,
+}
+# The detector takes rows of figures for noise, so it sees the letters alone.
+_WITHOUT_FIGURES = bytes.maketrans(bytes(range(0x21, 0x40)), b" " * 0x1F)
+
+
+def encoding_of(raw: bytes) -> str:
+    matches = charset_normalizer.from_bytes(
+        raw.translate(_WITHOUT_FIGURES), cp_isolation=list(_HANDICAPS), threshold=1.0
+    )
+    scores = {
+        name: match.chaos + _HANDICAPS.get(name, 0)
+        for match in matches
+        for name in match.could_be_from_charset
+    }
+    if not scores:
+        raise ReadError("it is neither text nor a format that BDX reads. Export it as CSV, MAT, WAV or UFF.")
+    return min(scores, key=scores.__getitem__).replace("utf_8", "utf_8_sig")
 
 
 def decode(raw: bytes) -> str:
-    match = charset_normalizer.from_bytes(raw, cp_isolation=_USUAL_ENCODINGS, threshold=1.0).best()
-    if match is None:
-        raise ReadError("it is not text in any usual encoding.")
-    return str(match)
+    return raw.decode(encoding_of(raw))

@@ -1,122 +1,110 @@
-"""Opens a recording of any supported format."""
+"""Opens a recording of any supported format, which is told from the file's bytes and never from its name."""
 
-import csv
-import hashlib
+from __future__ import annotations
+
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, time
 from pathlib import Path
 
 import numpy as np
 
+from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
-from bdx_desktop.domain.signal import Origin, Recording, Signal, Source
-from bdx_desktop.domain.units import known_unit
-from bdx_desktop.locations import RESOURCES_DIR
-from bdx_desktop.readers.bearing_list import bundled_bearing
+from bdx_desktop.domain.signal import Recording
+from bdx_desktop.readers.channels import Channels, find_channels
+from bdx_desktop.readers.content import NO_HINTS, Content, Hints
 from bdx_desktop.readers.failures import reading
-from bdx_desktop.readers.numbers import is_number
+from bdx_desktop.readers.formats import hdf5, lvm, mat, tdms, uff, wav, xlsx
+from bdx_desktop.readers.layouts import recognise_layout
+from bdx_desktop.readers.limits import MAX_FILE_BYTES, check_size
+from bdx_desktop.readers.text.reader import read_text_file
 
-FILE_PATTERNS = (
-    "*.mat",
-    "*.csv",
-    "*.txt",
-    "*.tsv",
-    "*.dat",
-    "*.asc",
-    "*.h5",
-    "*.hdf5",
-    "*.wav",
-    "*.uff",
-    "*.unv",
-    "*.tdms",
-    "*.lvm",
-    "*.xlsx",
+FILE_PATTERNS = tuple(
+    f"*.{suffix}"
+    for suffix in "mat csv tsv txt dat asc h5 hdf5 hdf wav uff unv tdms lvm xlsx".split()  # noqa: SIM905
+)
+
+_FORMATS: tuple[tuple[Callable[[bytes], bool], Callable[[Path, Hints, Progress], Content]], ...] = (
+    (mat.is_mat, mat.read_mat),
+    (hdf5.is_hdf5, hdf5.read_hdf5),
+    (wav.is_wav, wav.read_wav),
+    (tdms.is_tdms, tdms.read_tdms),
+    (xlsx.is_workbook, xlsx.read_workbook),
+    (uff.is_uff, uff.read_uff),
+    (lvm.is_lvm, lvm.read_lvm),
+)
+_FOREIGN = {
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a compressed archive",
+    b"\xd0\xcf\x11\xe0": "an old Office document; save it as xlsx or CSV",
+    b"SQLite format": "a database",
+    b"\x93NUMPY": "a NumPy array",
+    b"TDSh": "the index of a TDMS file; open the .tdms file beside it",
+    b"version https://git-lfs": "a Git LFS pointer; download the file that it stands for",
+}
+_STAMP_IN_NAME = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)[-._]?(\d\d)[-._]?(\d\d)(?:[-._T ]?(\d\d)[-._:h]?(\d\d)(?:[-._:m]?(\d\d))?)?(?!\d)"
 )
 
 
+@dataclass(frozen=True)
+class Survey:
+    """A recording together with how it was found, for the import dialog."""
+
+    recording: Recording
+    content: Content
+    channels: Channels
+
+
 def read_recording(path: Path | str, progress: Progress = SILENT) -> Recording:
-    path = Path(path)
+    return survey_file(Path(path), NO_HINTS, progress).recording
+
+
+def survey_file(path: Path, hints: Hints = NO_HINTS, progress: Progress = SILENT) -> Survey:
     progress.report(0, f"Reading {path.name}")
-    with reading(path):
-        raw = path.read_bytes()
-        kind, reader = (
-            ("MAT", _mat)
-            if raw[:6] == b"MATLAB"
-            else ("HDF5", _hdf5)
-            if raw[1:4] == b"HDF"
-            else ("Text", _text)
-        )
-        return Recording(path.name, tuple(reader(path)), path, kind, sha256=hashlib.sha256(raw).hexdigest())
-
-
-def _hdf5(path: Path) -> list[Signal]:
-    import h5py
-
-    with h5py.File(path) as file:
-        return [
-            Signal(
-                name,
-                data[()].ravel(),
-                float(data.attrs.get("sample_rate_hz", 0)) or None,
-                known_unit(data.attrs.get("unit", "")),
-                sources=dict.fromkeys(("sample_rate_hz", "unit"), Source(Origin.FILE, "attribute")),
-            )
-            for name, data in file.items()
-        ]
-
-
-def _mat(path: Path) -> list[Signal]:
-    from scipy.io import loadmat
-
-    with path.open("rb") as file:
-        variables = loadmat(file)
-    records = {
-        int(r["record"]): r
-        for r in csv.DictReader((RESOURCES_DIR / "cwru-records.csv").read_text().splitlines())
-    }
-    ends = {"DE": ("drive end", "6205-2RS"), "FE": ("fan end", "6203-2RS"), "BA": ("base", "")}
-    signals = []
-    for name, values in variables.items():
-        if match := re.fullmatch(r"X(\d+)_(DE|FE|BA)_time", name):
-            number = int(match[1])
-            record = records[{173: 174, 48: 3005}.get(number, number)]
-            position, bearing = ends[match[2]]
-            sources = dict.fromkeys(
-                ("sample_rate_hz", "unit", "shaft_rpm", "bearing"), Source(Origin.LAYOUT, "CWRU record")
-            )
-            signals.append(
-                Signal(
-                    name,
-                    values.ravel(),
-                    float(record["sample_rate_hz"]),
-                    "g",
-                    shaft_rpm=float(record["nominal_rpm"]),
-                    bearing=bundled_bearing(bearing) if bearing else None,
-                    position=position,
-                    sources=sources,
-                )
-            )
-        elif getattr(values, "size", 0) > 16:
-            signals.append(Signal(name, values.ravel()))
-    return signals
-
-
-def _text(path: Path) -> list[Signal]:
-    with path.open() as file:
-        first = file.readline().strip()
-    separator = next((s for s in ";\t," if s in first), None)
-    headed = not is_number(first.split(separator)[0])
-    columns = np.loadtxt(path, delimiter=separator, skiprows=int(headed), ndmin=2).T
-    if columns.shape == (6, 2560):
-        return [
-            Signal(name, values, 25600.0, "g")
-            for name, values in zip(("horizontal", "vertical"), columns[4:], strict=True)
-        ]
-    names = first.split(separator) if headed else [str(n + 1) for n in range(len(columns))]
-    rate_hz = (
-        25600.0
-        if first.startswith("Horizontal_vibration")
-        else 20480.0
-        if columns.shape == (4, 20480)
-        else None
+    with reading(path), np.errstate(all="ignore"):
+        content = _read_content(path, hints, progress.part(0, 0.9))
+        progress.report(0.9, f"Finding the channels of {path.name}")
+        channels = find_channels(content, hints)
+        layout = recognise_layout(content, channels, path.name)
+    recording = Recording(
+        name=path.name,
+        signals=tuple(channels.signals.values()),
+        path=path,
+        format=f"{content.format}, {layout} layout" if layout else content.format,
+        recorded_at=_more_exact(channels.recorded_at, _moment_in_name(path.name)),
+        notes=tuple(channels.notes),
     )
-    return [Signal(name, values, rate_hz) for name, values in zip(names, columns, strict=True)]
+    return Survey(recording, content, channels)
+
+
+def _read_content(path: Path, hints: Hints, progress: Progress) -> Content:
+    check_size(path.stat().st_size, MAX_FILE_BYTES)
+    with path.open("rb") as file:
+        head = file.read(4104)
+    for signature, kind in _FOREIGN.items():
+        if head.startswith(signature):
+            raise ReadError(f"it is not a recording that BDX reads, but {kind}.")
+    read = next((read for matches, read in _FORMATS if matches(head)), read_text_file)
+    return read(path, hints, progress)
+
+
+def _more_exact(stated: datetime | None, named: datetime | None) -> datetime | None:
+    return (
+        named
+        if named and (stated is None or (stated.time() == time() and stated.date() == named.date()))
+        else stated
+    )
+
+
+def _moment_in_name(name: str) -> datetime | None:
+    if stamp := _STAMP_IN_NAME.search(name):
+        year, month, day, hour, minute, second = (int(part or 0) for part in stamp.groups())
+        with suppress(ValueError):
+            return datetime(year, month, day, hour, minute, second)
+    return None

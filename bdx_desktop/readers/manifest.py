@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import BdxError, ReadError, SettingError
 from bdx_desktop.domain.signal import NO_SETTINGS, Settings
+from bdx_desktop.readers.headings import HERTZ_PER, RPM_PER, heading_unit, unit_key, vibration_unit
 from bdx_desktop.readers.tables import column_key, find_column, number_at, read_table
 
 if TYPE_CHECKING:
@@ -18,11 +19,12 @@ _HEADINGS = {
     "file": ("file", "path", "filename", "file path", "recording"),
     "channel": ("channel",),
     "sample_rate_hz": ("sample_rate_hz", "sample rate", "sampling rate hz", "sampling rate", "fs", "fs hz"),
-    "shaft_rpm": ("shaft_rpm", "rpm", "speed rpm", "shaft speed rpm"),
+    "shaft_rpm": ("shaft_rpm", "rpm", "speed rpm", "shaft speed rpm", "shaft speed", "speed"),
     "unit": ("unit", "units"),
     "sensitivity": ("sensitivity",),
     **{order: (order,) for order in ("bpfo", "bpfi", "bsf", "ftf")},
 }
+_CONVERSIONS = {"sample_rate_hz": HERTZ_PER, "shaft_rpm": RPM_PER}
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,15 @@ class ManifestRow:
 
 def read_manifest(path: Path | str) -> list[ManifestRow]:
     path = Path(path)
-    table = read_table(path)
+    table = read_table(path, [name for names in _HEADINGS.values() for name in names])
     columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
     if "file" not in columns:
         raise ReadError(
             f"{path.name} has no “file” column. Its headings: {', '.join(table.columns)}. "
             "Add a column of recordings' paths."
         )
+    if table.empty:
+        raise ReadError(f"{path.name} lists no recordings. Add a row for each below the headings.")
     return [_row(path, table, line, columns) for line in table.index]
 
 
@@ -68,7 +72,13 @@ def _row(manifest: Path, table: pd.DataFrame, line: int, columns: dict[str, str]
 
 def _settings(table: pd.DataFrame, line: int, columns: dict[str, str]) -> Settings:
     def number(key: str) -> float | None:
-        return number_at(table, line, columns[key]) if key in columns else None
+        value = number_at(table, line, columns[key]) if key in columns else None
+        unit = unit_key(heading_unit(columns.get(key, "")))
+        if value is None or not unit or key not in _CONVERSIONS:
+            return value
+        if unit not in _CONVERSIONS[key]:
+            raise SettingError(f"“{columns[key]}” is in a unit that does not fit it.", key)
+        return value * _CONVERSIONS[key][unit]
 
     orders = [order for key in ("bpfo", "bpfi", "bsf", "ftf") if (order := number(key)) is not None]
     if 0 < len(orders) < 4:
@@ -77,7 +87,7 @@ def _settings(table: pd.DataFrame, line: int, columns: dict[str, str]) -> Settin
         sample_rate_hz=number("sample_rate_hz"),
         shaft_rpm=number("shaft_rpm"),
         sensitivity=number("sensitivity"),
-        unit=(table.at[line, columns["unit"]] or None) if "unit" in columns else None,
+        unit=vibration_unit(table.at[line, columns["unit"]]) if "unit" in columns else None,
         bearing=Bearing(orders[0], orders[1], orders[2], orders[3], source=f"orders in {table.attrs['name']}")
         if orders
         else None,

@@ -1,9 +1,13 @@
 """Numbers as people and spreadsheets spell them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
+BLANKS = frozenset({"", "nan", "na", "n/a", "#n/a", "#nv", "null", "none", "-", "--", "---", "—", "–"})
+
 _GROUPING = str.maketrans({"\u2212": "-", "\u00a0": "", "\u202f": "", "\u2009": "", "'": "", "’": ""})
+_BOOKKEEPERS_MINUS = re.compile(r"\((\d+[.,][\d.,]+)\)|([\d.,]+)-")
 _SPACED = re.compile(r"[+-]?\d{1,3}( \d{3})+([.,]\d+)?")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = {
@@ -14,7 +18,9 @@ _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def _tidy(text: str) -> str:
-    text = text.strip().translate(_GROUPING)
+    text = unicodedata.normalize("NFKC", text.strip().translate(_GROUPING))
+    if negative := _BOOKKEEPERS_MINUS.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     return text.replace(" ", "") if _SPACED.fullmatch(text) else text
 
 

@@ -1,0 +1,91 @@
+"""HDF5 files. Nothing outside the file is ever opened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.domain.progress import Progress
+from bdx_desktop.readers.content import Content, Hints
+from bdx_desktop.readers.formats.variables import Annotated, collect
+from bdx_desktop.readers.limits import check_items, check_samples
+
+if TYPE_CHECKING:
+    import h5py
+
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+
+
+def is_hdf5(head: bytes) -> bool:
+    return any(head.startswith(_SIGNATURE, offset) for offset in (0, 512, 1024, 2048, 4096))
+
+
+def read_hdf5(path: Path, hints: Hints, progress: Progress) -> Content:
+    variables, outside = load_hdf5(path, progress)
+    content = collect(variables, Content("HDF5"))
+    if outside and not content.series:
+        raise ReadError(
+            f"its data ({outside[0]}) is a link to another file, which BDX does not follow. Open that file."
+        )
+    if outside:
+        content.notes.append(f"Links to other files were not followed: {', '.join(outside[:6])}.")
+    return content
+
+
+def load_hdf5(path: Path, progress: Progress) -> tuple[dict[str, Any], list[str]]:
+    """The file as nested dictionaries, and the names of the links to other files that were passed over."""
+    import h5py
+
+    with h5py.File(path, "r", locking=False) as file:
+        objects, outside = audit(file, path)
+        groups: dict[str, dict[str, Any]] = {"": _attributes(file)}
+        for index, (name, item) in enumerate(objects.items()):
+            progress.report(index / len(objects), f"Reading {path.name}")
+            parent, _, leaf = name.rpartition("/")
+            if isinstance(item, h5py.Group):
+                groups[parent][leaf] = groups[name] = _attributes(item)
+            elif isinstance(item, h5py.Dataset) and item.size:
+                groups[parent][leaf] = Annotated(item[()], _attributes(item))
+    return groups[""], outside
+
+
+def audit(file: h5py.File, path: Path) -> tuple[dict[str, Any], list[str]]:
+    """The file's own objects by name, parents first, and the names that lead outside it. Checks the limits."""
+    import h5py
+
+    objects, outside, declared = {}, [], 0
+    for name, item in _members(file, "", {file.id}):
+        if item is None or (isinstance(item, h5py.Dataset) and (item.is_virtual or item.external)):
+            outside.append(name)
+            continue
+        objects[name] = item
+        check_items(len(objects))
+        if isinstance(item, h5py.Dataset):
+            declared += (item.size or 0) * max(item.dtype.itemsize // 8, 1)
+            check_samples(declared, path.stat().st_size)
+    return objects, outside
+
+
+def _members(group: h5py.Group, prefix: str, seen: set[Any]) -> Iterator[tuple[str, Any]]:
+    """Each object once, through hard links alone; None for an external link."""
+    import h5py
+
+    for key in group:
+        link = group.get(key, getlink=True)
+        if isinstance(link, h5py.ExternalLink):
+            yield f"{prefix}{key}", None
+        elif isinstance(link, h5py.HardLink) and (item := group[key]).id not in seen:
+            seen.add(item.id)
+            yield f"{prefix}{key}", item
+            if isinstance(item, h5py.Group):
+                yield from _members(item, f"{prefix}{key}/", seen)
+
+
+def _attributes(item: h5py.HLObject) -> dict[str, Any]:
+    return {
+        str(name): item.attrs[name]
+        for name in item.attrs
+        if name not in ("TITLE", "DIMENSION_LIST", "REFERENCE_LIST")
+    }

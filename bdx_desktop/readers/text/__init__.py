@@ -1,0 +1,1 @@
+"""Delimited text, in whatever dialect it was saved."""

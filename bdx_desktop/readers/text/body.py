@@ -1,0 +1,154 @@
+"""Parses a block of data in chunks. Clean chunks cost no more than pandas itself."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+
+from bdx_desktop.readers.dates import readings
+from bdx_desktop.readers.limits import check_samples
+from bdx_desktop.readers.numbers import parse_number
+from bdx_desktop.readers.text.dialect import COMMENT, EMPTY, MOMENT, NUMBER, TEXT, Dialect, kind_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CHUNK_CELLS = 2**18
+_FOOTER_NUMBER_ROWS = 3
+
+
+@dataclass
+class Body:
+    """`text_rows` are the rows that began with words. `dates_in_doubt` is set if day and month may be swapped."""
+
+    columns: dict[int, np.ndarray] = field(default_factory=dict)
+    rows: int = 0
+    text_rows: list[int] = field(default_factory=list)
+    dates_in_doubt: bool = False
+
+    def append(self, chunk: dict[int, np.ndarray], expected_rows: int) -> None:
+        """Arrays grow in place, so that a long file is never held twice."""
+        end = self.rows + len(next(iter(chunk.values())))
+        for column, values in chunk.items():
+            if column not in self.columns:
+                self.columns[column] = np.empty(max(end, expected_rows), values.dtype)
+            elif end > len(self.columns[column]):
+                self.columns[column].resize(end + end // 8, refcheck=False)
+            self.columns[column][self.rows : end] = values
+        self.rows = end
+
+    def finish(self) -> None:
+        """Cut off the footer: the words at the end, with any few figures among them."""
+        end = self.rows
+        for later_text_rows, row in enumerate(reversed(self.text_rows)):
+            if self.rows - 1 - row - later_text_rows > min(_FOOTER_NUMBER_ROWS, row // 8):
+                break
+            end = row
+        self.rows = end
+        for values in self.columns.values():
+            values.resize(end, refcheck=False)
+
+
+def read_body(
+    stream: TextIO,
+    dialect: Dialect,
+    headings: dict[int, str],
+    expected_rows: int,
+    report: Callable[[float], None],
+) -> Body:
+    import pandas as pd
+
+    body = Body()
+    chunks = pd.read_csv(
+        _Padded(stream, dialect),
+        sep=r"\s+" if dialect.separator == " " else dialect.separator,
+        decimal="," if dialect.decimal == "," else ".",
+        header=0,
+        names=range(max(dialect.columns) + 1),
+        usecols=list(dialect.columns),
+        index_col=False,
+        dtype={column: object for column, kind in dialect.columns.items() if kind == MOMENT} or None,
+        na_filter=False,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        skipinitialspace=dialect.quoted,
+        low_memory=False,
+        chunksize=max(_CHUNK_CELLS // len(dialect.columns), 1),
+    )
+    with chunks:
+        for chunk in chunks:
+            report(min(body.rows / max(expected_rows, 1), 1))
+            body.append(_parse_chunk(chunk, dialect, headings, body), expected_rows)
+            check_samples(body.rows * len(dialect.columns), body.rows * len(dialect.columns))
+    body.finish()
+    return body
+
+
+class _Padded:
+    """A stream behind a heading of full width. Without one, pandas takes the width from each chunk's own rows."""
+
+    def __init__(self, stream: TextIO, dialect: Dialect) -> None:
+        self._stream = stream
+        self._heading = dialect.separator.join(map(str, range(max(dialect.columns) + 1))) + "\n"
+
+    def read(self, size: int = -1) -> str:
+        heading, self._heading = self._heading, ""
+        return heading + self._stream.read(size)
+
+    def __iter__(self) -> TextIO:
+        return self._stream
+
+
+def _parse_chunk(
+    chunk: pd.DataFrame, dialect: Dialect, headings: dict[int, str], body: Body
+) -> dict[int, np.ndarray]:
+    cells = {column: values.to_numpy() for column, values in chunk.items()}
+    if all(values.dtype.kind in "fiu" for values in cells.values()):
+        return {column: values.astype(np.float64, copy=False) for column, values in cells.items()}
+    parsed = {
+        column: _moments(values, body)
+        if dialect.columns[column] == MOMENT
+        else _numbers(values, dialect.decimal)
+        for column, values in cells.items()
+    }
+    first = next(iter(cells))
+    keep = np.ones(len(chunk), bool)
+    text_rows = []
+    for row in np.flatnonzero(~np.isfinite(parsed[first])):
+        written = [str(values[row]).strip() for values in cells.values()]
+        kinds = [kind_of(cell.strip("\x1a")) for cell in written]
+        if (
+            {*kinds} == {EMPTY}
+            or written[0] == headings.get(first)
+            or (COMMENT.match(written[0]) and kinds[0] == TEXT)
+        ):
+            keep[row] = False
+        elif kinds[0] == TEXT or (kinds[0] == EMPTY and NUMBER not in kinds and TEXT in kinds):
+            text_rows.append(row)
+    body.text_rows += (body.rows + np.cumsum(keep)[text_rows] - 1).tolist()
+    return {column: values[keep] for column, values in parsed.items()}
+
+
+def _numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
+    import pandas as pd
+
+    if cells.dtype.kind in "fiu":
+        return cells.astype(np.float64)
+    texts = [str(cell) for cell in cells]
+    # With a decimal comma, a point groups thousands; making it unreadable leaves it to parse_number.
+    plain = [text.replace(".", "#").replace(",", ".") for text in texts] if decimal == "," else texts
+    values = np.array(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), dtype=np.float64)
+    for row in np.flatnonzero(np.isnan(values)):
+        if kind_of(texts[row].strip()) == NUMBER:
+            values[row] = parse_number(texts[row], decimal or ".")
+    return values
+
+
+def _moments(cells: np.ndarray, body: Body) -> np.ndarray:
+    """Of two ways to read a date, the right one makes a recording last the shorter time."""
+    possible = readings([str(cell) for cell in cells])
+    body.dates_in_doubt |= len(possible) > 1
+    return min(possible, key=lambda moments: np.ptp(moments[~np.isnat(moments)]) if len(possible) > 1 else 0)
