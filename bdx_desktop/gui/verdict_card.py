@@ -72,9 +72,9 @@ class VerdictCard(QScrollArea):
             yield self._questions(diagnosis)
         if not (diagnosis.needs and diagnosis.verdict is Verdict.INCONCLUSIVE):
             yield _advice(diagnosis)
+        yield _levels(diagnosis)
         if diagnosis.opinions or document.error:
             yield _opinions(document, diagnosis)
-        yield _levels(diagnosis)
         notes = wording.quality_notes(document.inspection, diagnosis)
         if notes := [note for note in notes if note not in wording.cautions(diagnosis)]:
             yield card(label("About the data", "strong"), *_sentences(*notes, role="caption"))
