@@ -4,7 +4,9 @@ from pathlib import Path
 
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import Inspection
+from bdx_desktop.domain.forecast import Forecast
 from bdx_desktop.domain.machine import MachineClass
+from bdx_desktop.domain.run import Run, RunSettings
 from bdx_desktop.domain.signal import Recording, Settings, Signal
 from bdx_desktop.workflows.bearings import find_bearing
 from bdx_desktop.workflows.opening import open_recording
@@ -42,3 +44,21 @@ def diagnose(
         source = Recording(source.name, (source,))
     recording = source if isinstance(source, Recording) else read(source)
     return inspect_channels(recording.with_settings(settings), channel, None if model is None else str(model))
+
+
+def forecast(
+    source: str | Path | Run,
+    *,
+    channel: str | None = None,
+    interval_s: float | None = None,
+    sample_rate_hz: float | None = None,
+    model: str | Path | None = None,
+    fpt_index: int | None = None,
+) -> Forecast:
+    """A run's onset, and its remaining life at each reading. The first three settings apply to a path."""
+    from bdx_desktop.workflows.forecast import forecast_run, open_run
+
+    if not isinstance(source, Run):
+        signal = Settings(sample_rate_hz=sample_rate_hz)
+        source = open_run(source, RunSettings(channel=channel, interval_s=interval_s, signal=signal))
+    return forecast_run(source, model, fpt_index)

@@ -9,6 +9,7 @@ import typer
 from bdx_desktop import __version__
 from bdx_desktop.cli.bearings import bearings
 from bdx_desktop.cli.diagnose import diagnose
+from bdx_desktop.cli.forecast import forecast
 from bdx_desktop.cli.inspect import inspect
 from bdx_desktop.cli.models import evaluate, models, train
 from bdx_desktop.cli.output import print_failure
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 app.command("open")(open_window)
-for command in (inspect, diagnose, bearings, models, evaluate, train, selftest):
+for command in (inspect, diagnose, forecast, bearings, models, evaluate, train, selftest):
     app.command()(command)
 
 

@@ -81,6 +81,7 @@ class Signal:
     `sources` is keyed by the field names of `Settings`. `sensitivity` is in the file's unit per g.
     `position` is where the sensor sat ("drive end"), if the file's layout says so.
     `gap_samples` counts the NaNs that stand in for rows which the file's time column skips.
+    `tachometer_pulses` are the samples at which a tachometer, recorded alongside, pulsed.
     """
 
     name: str
@@ -95,6 +96,8 @@ class Signal:
     sources: Mapping[str, Source] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     gap_samples: int = 0
+    tachometer_pulses: Array | None = None
+    is_tachometer: bool = False
 
     @property
     def duration_s(self) -> float | None:

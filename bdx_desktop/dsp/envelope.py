@@ -38,7 +38,7 @@ def envelope_map(samples: Array, rate_hz: float, shaft_hz: float, top_hz: float)
     bins = int(top_hz / bin_hz)
     spectrum = fft.rfft(_normalised(samples[:length]))[:-1]
     magnitude = np.abs(spectrum) + np.float32(1e-12)
-    level = _local_median(magnitude[None], max(32, len(magnitude) // _WHITENING_BLOCKS))[0]
+    level = local_median(magnitude[None], max(32, len(magnitude) // _WHITENING_BLOCKS))[0]
     whitened = spectrum / np.maximum(level, magnitude / _TONE_CLIP)
     # Unbalance and its low harmonics would swamp the unwhitened band.
     raw = np.where(np.arange(len(spectrum)) * bin_hz > min(12 * shaft_hz, rate_hz / 8), spectrum, 0)
@@ -51,12 +51,12 @@ def envelope_map(samples: Array, rate_hz: float, shaft_hz: float, top_hz: float)
     powers, kurtoses = zip(*(_modulation_power(group, bins) for group in groups), strict=True)
     power = np.concatenate(powers)
     floor_bins = max(48, round(1.2 * shaft_hz / bin_hz))
-    floor = _local_median(power, floor_bins) / np.float32(np.log(2)) + np.float32(1e-9 * power.mean() + 1e-30)
+    floor = local_median(power, floor_bins) / np.float32(np.log(2)) + np.float32(1e-9 * power.mean() + 1e-30)
 
     tone_power = np.zeros((1, bins), np.float32)
     tone_power[0, : len(magnitude)] = magnitude[:bins] ** 2
     tones = tone_power / (
-        _local_median(tone_power, floor_bins // 2) / np.float32(np.log(2)) + np.float32(1e-9)
+        local_median(tone_power, floor_bins // 2) / np.float32(np.log(2)) + np.float32(1e-9)
     )
     return EnvelopeMap(power / floor, floor, tones[0], bands_hz, np.concatenate(kurtoses), bin_hz)
 
@@ -105,7 +105,7 @@ def _modulation_power(bands: Array, bins: int) -> tuple[Array, Array]:
     return power, kurtosis
 
 
-def _local_median(rows: Array, block: int) -> Array:
+def local_median(rows: Array, block: int) -> Array:
     """Medians of consecutive blocks, joined by straight lines."""
     count = rows.shape[1]
     block = min(block, count)

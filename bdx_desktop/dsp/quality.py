@@ -52,3 +52,26 @@ def clipped_share(samples: Array) -> float:
 def distinct_levels(samples: Array) -> int:
     """How many values the converter used, counted on a sample of the record."""
     return len(np.unique(samples[:: max(1, len(samples) // 4096)]))
+
+
+def without_dropouts(samples: Array, rate_hz: float) -> Array:
+    """Marks as missing the spells in which the value froze, as it does when a cable or a logger drops out."""
+    block = max(32, round(0.004 * rate_hz))
+    blocks = samples[: len(samples) // block * block].reshape(-1, block)
+    frozen = blocks.min(axis=1) == blocks.max(axis=1)
+    if frozen.all() or not frozen.any():
+        return samples
+    frozen = np.convolve(frozen, np.ones(3), "same") > 0
+    marked = samples.astype(np.float64)
+    marked[: blocks.size][np.repeat(frozen[: len(blocks)], block)] = np.nan
+    return marked
+
+
+def slow_share(samples: Array, rate_hz: float, below_hz: float) -> float:
+    """The share of the signal's power that is slower than `below_hz`: a ski slope, if it is most of it."""
+    block = round(rate_hz / below_hz / 2)
+    samples = samples[: max(2**20, 16 * block)]
+    if len(samples) < 4 * block or block < 1 or samples.min() == samples.max():
+        return 0.0
+    means = samples[: len(samples) // block * block].reshape(-1, block).mean(axis=1, dtype=np.float64)
+    return float(means.var() / samples.var(dtype=np.float64))

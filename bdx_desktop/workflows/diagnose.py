@@ -16,6 +16,11 @@ from bdx_desktop.workflows.fusion import as_told, with_opinions
 from bdx_desktop.workflows.levels import measure_levels
 from bdx_desktop.workflows.neighbours import attribute_faults
 from bdx_desktop.workflows.opinions import PUBLISHED_MODELS, network_opinion
+from bdx_desktop.workflows.other_causes import other_cause
+from bdx_desktop.workflows.severity import severity_of
+from bdx_desktop.workflows.speed import with_measured_speed
+
+_NOTABLE_SPEED_ERROR = 0.01
 
 
 def warm_up() -> None:
@@ -78,17 +83,19 @@ def _by_network(measured: Diagnosis, model: str, progress: Progress) -> Diagnosi
 
 
 def _by_envelope(signal: Signal, model_name: str) -> Diagnosis:
+    signal = with_measured_speed(signal)
     levels = measure_levels(signal)
     try:
         stretch = usable_stretch(signal)
     except Unfit as unfit:
-        advice = advice_for(Verdict.INCONCLUSIVE, Severity.NONE, levels.zone, unfit.remedy)
+        verdict, severity = Verdict.INCONCLUSIVE, Severity.NONE
+        advice = advice_for(verdict, severity, levels.zone, unfit.remedy)
         return Diagnosis(
             signal,
-            Verdict.INCONCLUSIVE,
+            verdict,
             None,
             (),
-            Severity.NONE,
+            severity,
             unfit.reason,
             advice,
             levels,
@@ -96,18 +103,30 @@ def _by_envelope(signal: Signal, model_name: str) -> Diagnosis:
             needs=unfit.needs,
         )
     model = load_envelope_model(model_name)
-    finding, evidence = judge(model, stretch, signal.bearing)
+    finding, evidence = judge(model, stretch, signal)
+    verdict, reason, remedy = finding.verdict, finding.reason, finding.remedy
+    shaft_hz = evidence.shaft_hz or stretch.shaft_hz
+    if verdict is Verdict.HEALTHY and (cause := other_cause(signal, stretch.samples, levels, shaft_hz)):
+        reason, remedy = f"{reason} {cause.observation}", cause.action
+    severity = severity_of(finding.depth, signal, levels, evidence) if verdict.is_fault else Severity.NONE
+    notes = signal.notes + stretch.notes
+    if abs(shaft_hz / stretch.shaft_hz - 1) > _NOTABLE_SPEED_ERROR:
+        notes += (
+            f"The signal shows {60 * shaft_hz:,.0f} rpm, not {signal.shaft_rpm:,.0f}; the verdict uses that.",
+        )
     why = "It judges by the rhythm of impacts, on any machine."
+    opinion = Opinion(model.card.name, model.card.version, verdict, finding.confidence, True, why)
+    advice = advice_for(verdict, severity, levels.zone, remedy)
     return Diagnosis(
         signal,
-        finding.verdict,
+        verdict,
         finding.confidence,
         finding.faults,
-        finding.severity,
-        finding.reason,
-        advice_for(finding.verdict, finding.severity, levels.zone, finding.remedy),
+        severity,
+        reason,
+        advice,
         levels,
         evidence,
-        (Opinion(model.card.name, model.card.version, finding.verdict, finding.confidence, True, why),),
-        signal.notes + stretch.notes,
+        (opinion,),
+        notes,
     )

@@ -5,128 +5,147 @@ from dataclasses import dataclass
 import numpy as np
 
 from bdx_desktop.domain.bearing import Bearing
-from bdx_desktop.domain.diagnosis import ELEMENTS, EnvelopeEvidence, Family, Severity, Verdict
-from bdx_desktop.dsp.candidates import SHAFT, Candidates, find_candidates
+from bdx_desktop.domain.diagnosis import ELEMENTS, EnvelopeEvidence, Family, Verdict
+from bdx_desktop.domain.signal import Signal
+from bdx_desktop.domain.units import STANDARD_GRAVITY, Quantity
+from bdx_desktop.dsp.candidates import MAINS, SHAFT, Candidates, find_candidates
 from bdx_desktop.networks.envelope import FOREIGN, SOUND, Beliefs, EnvelopeModel
 from bdx_desktop.workflows.evidence import ELEMENT_WORDS, describe, envelope_evidence, found_family
 from bdx_desktop.workflows.fitness import Stretch
 
 _SURE_SOUND = 0.5
-_SURE_FAULT = 0.7
+_SURE_FAULT = 0.75
 _SURE_ELEMENT = 0.6
 _SURE_BLIND_FAULT = 0.85
 _SECOND_FAULT = 0.8
-_DEVELOPING_DEPTH, _ADVANCED_DEPTH = 0.14, 0.36
+# Gaussian noise has an envelope kurtosis of 2.
+_IMPULSIVE = 8.0
+_EXPLAINING_DEPTH = 0.1
+_TURNING = 2.0
+_STILL_G_AT_1500_RPM = 0.004
 
 
 @dataclass(frozen=True)
 class Finding:
+    """`depth` is how deeply the fault's impacts modulate the signal."""
+
     verdict: Verdict
     confidence: float | None
     reason: str
-    faults: tuple[Verdict, ...] = ()
-    severity: Severity = Severity.NONE
     remedy: str = ""
     families: tuple[Family, ...] = ()
+    depth: float = 0.0
+
+    @property
+    def faults(self) -> tuple[Verdict, ...]:
+        return tuple(family.element for family in self.families if family.element in ELEMENTS)
 
 
-def judge(
-    model: EnvelopeModel, stretch: Stretch, bearing: Bearing | None
-) -> tuple[Finding, EnvelopeEvidence]:
-    found = find_candidates(stretch.samples, stretch.rate_hz, stretch.shaft_hz, bearing)
+def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Finding, EnvelopeEvidence]:
+    found = find_candidates(stretch.samples, stretch.rate_hz, stretch.shaft_hz, signal.bearing)
     beliefs = model.beliefs(found)
-    finding = _finding(found, beliefs, bearing)
-    lead = ELEMENTS.index(finding.verdict) if finding.verdict in ELEMENTS else slice(None)
-    clearest = int(beliefs.families[:, lead].reshape(len(beliefs.families), -1).sum(axis=1).argmax())
-    return finding, envelope_evidence(stretch, found, bearing, list(finding.families), clearest)
+    if beliefs.classes[SOUND] >= _SURE_SOUND:
+        finding = _sound(found, beliefs, stretch, signal)
+    elif signal.bearing:
+        finding = _located(found, beliefs, signal.bearing)
+    else:
+        finding = _without_geometry(found, beliefs)
+    lead = (
+        beliefs.families[:, ELEMENTS.index(finding.verdict)]
+        if finding.faults
+        else beliefs.families.sum(axis=1)
+    )
+    return finding, envelope_evidence(stretch, found, signal.bearing, finding.families, int(lead.argmax()))
 
 
-def _finding(found: Candidates, beliefs: Beliefs, bearing: Bearing | None) -> Finding:
-    sound = float(beliefs.classes[SOUND])
+def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal) -> Finding:
+    """No fault lines clear a bearing only if the measurement could have shown them."""
+    if stretch.flaw:
+        return _abstain(stretch.flaw.reason, stretch.flaw.remedy)
+    if _seems_stopped(found, stretch, signal):
+        return _abstain(
+            "The machine seems to be stopped: the signal is as faint as a sensor's own noise, with no sign of a turning shaft.",
+            "Check the sensor and the unit, then measure again while the machine runs.",
+        )
+    rhythm = max(_depth(found, SHAFT), _depth(found, MAINS))
+    if found.impulsiveness > _IMPULSIVE and rhythm < _EXPLAINING_DEPTH:
+        return _abstain(
+            "There are strong impacts without a rhythm. Late damage, dirt or a dry bearing cause those, and so do knocks from outside.",
+            "Listen to the bearing, check its lubricant and temperature, and measure again.",
+        )
+    checked = (
+        "this bearing's fault frequencies" if signal.bearing else "a rate that a bearing fault would give"
+    )
+    reason = f"No impacts repeat at {checked}, beyond the traces that sound bearings show."
+    return Finding(Verdict.HEALTHY, float(beliefs.classes[SOUND]), reason)
+
+
+def _seems_stopped(found: Candidates, stretch: Stretch, signal: Signal) -> bool:
+    if found.shaft_strength > _TURNING:
+        return False
+    scale = signal.scale
+    if scale is None or scale.quantity is not Quantity.ACCELERATION:
+        # With no unit to judge the level by, only white noise is taken for a sensor's own.
+        steps = np.diff(stretch.samples).var() / stretch.samples.var()
+        return bool(abs(steps - 2) < 0.1)
+    rms_g = stretch.samples.std() * scale.to_si / STANDARD_GRAVITY
+    return bool(rms_g < _STILL_G_AT_1500_RPM * min(1.0, stretch.shaft_hz / 25))
+
+
+def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
     by_element = beliefs.classes[1:FOREIGN]
-    if sound >= _SURE_SOUND:
-        checked = (
-            "this bearing's fault frequencies" if bearing else "any rate that a bearing fault would give"
+    lead, damaged = int(by_element.argmax()), float(by_element.sum())
+    if beliefs.classes[FOREIGN] > damaged:
+        family = found_family(found, _strongest(beliefs), Verdict.UNLOCATED, None)
+        return _abstain(
+            f"{_shown(found, family)} That fits none of this bearing's elements.",
+            "Check the bearing type and the shaft speed, then measure the neighbouring bearings.",
+            family,
         )
-        return Finding(
-            Verdict.HEALTHY, sound, f"No impacts repeat at {checked} beyond what sound bearings show."
+    if damaged < _SURE_FAULT:
+        return _abstain(
+            f"There are signs of {ELEMENT_WORDS[ELEMENTS[lead]]} damage, too faint to be sure of."
         )
-    if not bearing:
-        return _without_geometry(found, beliefs)
-    if beliefs.classes[FOREIGN] > by_element.sum():
-        family = _strongest_family(found, beliefs)
-        return Finding(
-            Verdict.INCONCLUSIVE,
-            None,
-            f"The envelope shows {describe(family, found.frequency_hz[SHAFT])}. That fits none of this bearing's elements.",
-            remedy="Check the bearing type and the shaft speed, then measure the neighbouring bearings.",
-            families=(family,),
-        )
-    if by_element.sum() < _SURE_FAULT:
-        return _too_faint(
-            f"a {ELEMENT_WORDS[ELEMENTS[by_element.argmax()]]} fault".replace("a o", "an o").replace(
-                "a i", "an i"
-            )
-        )
-    lead = int(by_element.argmax())
     others = [i for i in range(len(ELEMENTS)) if i != lead and beliefs.damaged[i] >= _SECOND_FAULT]
     confidence = float(beliefs.damaged[lead] if others else by_element[lead])
     if confidence < _SURE_ELEMENT:
-        return Finding(
-            Verdict.UNLOCATED,
-            float(by_element.sum()),
-            "The signal has the impacts of a damaged bearing, but their rhythm does not single out one element.",
-            severity=Severity.DEVELOPING,
-        )
-    indices = [int(beliefs.families[:, element].argmax()) for element in (lead, *others)]
-    faults = tuple(ELEMENTS[element] for element in (lead, *others))
-    families = tuple(
-        found_family(found, index, fault, bearing) for index, fault in zip(indices, faults, strict=True)
-    )
-    shown = "; and ".join(describe(family, found.frequency_hz[SHAFT]) for family in families)
-    return Finding(
-        faults[0],
-        confidence,
-        f"The envelope shows {shown}.",
-        faults,
-        _severity(found, indices[0]),
-        families=families,
-    )
+        reason = "The signal has the impacts of a damaged bearing, but their rhythm does not single out one element."
+        return Finding(Verdict.UNLOCATED, damaged, reason, depth=_depth(found, _strongest(beliefs)))
+    lines = {ELEMENTS[element]: int(beliefs.families[:, element].argmax()) for element in (lead, *others)}
+    families = tuple(found_family(found, index, element, bearing) for element, index in lines.items())
+    depth = max(_depth(found, index) for index in lines.values())
+    return Finding(ELEMENTS[lead], confidence, _shown(found, *families), families=families, depth=depth)
 
 
 def _without_geometry(found: Candidates, beliefs: Beliefs) -> Finding:
     damaged = 1 - float(beliefs.classes[SOUND])
+    family = found_family(found, _strongest(beliefs), Verdict.UNLOCATED, None)
     if damaged < _SURE_BLIND_FAULT:
-        return _too_faint("a fault", "Choose the bearing, so that its own frequencies can be checked.")
-    family = _strongest_family(found, beliefs)
+        remedy = "Choose the bearing, so that its own frequencies can be checked."
+        return _abstain("There are signs of damage, too faint to be sure of.", remedy, family)
     by_element = beliefs.classes[1:FOREIGN]
-    reason = f"The envelope shows {describe(family, found.frequency_hz[SHAFT])}."
+    reason = _shown(found, family)
     if by_element.max() >= _SURE_FAULT:
         reason += f" The pattern suggests {ELEMENT_WORDS[ELEMENTS[by_element.argmax()]]} damage."
-    index = int(beliefs.families.sum(axis=1).argmax())
+    reason += " Choose the bearing to locate it."
     return Finding(
-        Verdict.UNLOCATED,
-        damaged,
-        f"{reason} Choose the bearing to locate it.",
-        (),
-        _severity(found, index),
-        families=(family,),
+        Verdict.UNLOCATED, damaged, reason, families=(family,), depth=_depth(found, _strongest(beliefs))
     )
 
 
-def _too_faint(suspect: str, remedy: str = "") -> Finding:
-    return Finding(
-        Verdict.INCONCLUSIVE,
-        None,
-        f"There are signs of {suspect}, too faint or mixed to be sure of.",
-        remedy=remedy,
+def _abstain(reason: str, remedy: str = "", *families: Family) -> Finding:
+    return Finding(Verdict.INCONCLUSIVE, None, reason, remedy, families)
+
+
+def _shown(found: Candidates, *families: Family) -> str:
+    return (
+        f"The envelope shows {'; and '.join(describe(each, found.frequency_hz[SHAFT]) for each in families)}."
     )
 
 
-def _strongest_family(found: Candidates, beliefs: Beliefs) -> Family:
-    return found_family(found, int(beliefs.families.sum(axis=1).argmax()), Verdict.UNLOCATED, None)
+def _strongest(beliefs: Beliefs) -> int:
+    return int(beliefs.families.sum(axis=1).argmax())
 
 
-def _severity(found: Candidates, index: int) -> Severity:
-    depth = np.linalg.norm(found.depth[index])
-    return Severity(1 + int(depth > _DEVELOPING_DEPTH) + int(depth > _ADVANCED_DEPTH))
+def _depth(found: Candidates, index: int) -> float:
+    return float(np.linalg.norm(found.depth[index]))

@@ -35,7 +35,11 @@ def found_family(found: Candidates, index: int, element: Verdict, bearing: Beari
 
 
 def envelope_evidence(
-    stretch: Stretch, found: Candidates, bearing: Bearing | None, families: list[Family], band_index: int
+    stretch: Stretch,
+    found: Candidates,
+    bearing: Bearing | None,
+    families: tuple[Family, ...],
+    band_index: int,
 ) -> EnvelopeEvidence:
     """`families` are those found; the bearing's other elements get cursors where theory puts them."""
     shaft_hz = float(found.frequency_hz[SHAFT])

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from bdx_desktop.domain.diagnosis import Levels
-from bdx_desktop.domain.signal import Signal
-from bdx_desktop.domain.units import Quantity
+from bdx_desktop.domain.diagnosis import Levels, Spectrum
+from bdx_desktop.domain.signal import Array, Signal
+from bdx_desktop.domain.units import Quantity, Scale
 from bdx_desktop.dsp.levels import overall_levels
 from bdx_desktop.dsp.spectra import amplitude_spectrum, band_rms, integrated
+from bdx_desktop.workflows.fitness import has_ski_slope
 
 _TOP_HZ = 1000.0
 _SLOW_RPM = 600.0
@@ -28,10 +29,17 @@ def measure_levels(signal: Signal) -> Levels:
         return replace(levels, why_no_zone=f"The record is too short to reach down to {low_hz:g} Hz.")
     if not levels.rms:
         return replace(levels, why_no_zone="The signal is flat.")
-    spectrum = amplitude_spectrum(signal.samples, rate_hz)
-    velocity = integrated(spectrum) if scale.quantity is Quantity.ACCELERATION else spectrum
-    velocity_mm_s = 1000 * scale.to_si * band_rms(velocity, low_hz, _TOP_HZ)
+    if has_ski_slope(signal.samples, rate_hz, (signal.shaft_rpm or _SLOW_RPM) / 60):
+        return replace(levels, why_no_zone="The sensor's drift would be mistaken for velocity.")
+    velocity_mm_s = band_rms(velocity_spectrum(signal.samples, rate_hz, scale), low_hz, _TOP_HZ)
     levels = replace(levels, velocity_rms_mm_s=velocity_mm_s, velocity_band_hz=(low_hz, _TOP_HZ))
     if not signal.machine:
         return replace(levels, why_no_zone="The machine class is not set.")
     return replace(levels, zone=signal.machine.zone(velocity_mm_s))
+
+
+def velocity_spectrum(samples: Array, rate_hz: float, scale: Scale) -> Spectrum:
+    """In mm/s RMS."""
+    spectrum = amplitude_spectrum(samples, rate_hz)
+    velocity = integrated(spectrum) if scale.quantity is Quantity.ACCELERATION else spectrum
+    return Spectrum(velocity.frequency_hz, velocity.amplitude * (1000 * scale.to_si))

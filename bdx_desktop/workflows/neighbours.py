@@ -1,11 +1,13 @@
 """Gives a fault that several sensors hear to the bearing that it is in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, Family, Verdict
 from bdx_desktop.workflows.fusion import as_told
+from bdx_desktop.workflows.severity import line_strength
 
 _SAME_LINE = 0.006
 _CLEARLY_LOUDER = 1.5
@@ -22,13 +24,16 @@ def _attributed(heard: Diagnosis, everyone: Sequence[Diagnosis]) -> Diagnosis:
         return heard
     source = max(sources, key=_line_strength)
     frequency_hz = _found(source)[0].frequency_hz
-    return as_told(
+    told = as_told(
         heard,
         Verdict.INCONCLUSIVE,
         None,
         f"The impacts at {frequency_hz:.1f} Hz come from the {source.verdict.heading.lower()} at the "
         f"{source.signal.position}, and could hide a fault here.",
         f"Deal with the bearing at the {source.signal.position}, then measure here again.",
+    )
+    return replace(
+        told, opinions=tuple(replace(each, verdict=told.verdict, confidence=None) for each in told.opinions)
     )
 
 
@@ -59,7 +64,5 @@ def _is_line_of(frequency_hz: float, family: Family) -> bool:
 def _line_strength(diagnosis: Diagnosis) -> float:
     """The family's amplitude in the envelope spectrum, in SI units where the unit is known."""
     assert diagnosis.evidence is not None
-    spectrum, family, scale = diagnosis.evidence.spectrum, _found(diagnosis)[0], diagnosis.signal.scale
-    orders = spectrum.frequency_hz / family.frequency_hz
-    near = (np.abs(orders - np.rint(orders)) < 0.02) & (orders > 0.5) & (orders < 3.5)
-    return float(np.linalg.norm(spectrum.amplitude[near])) * (scale.to_si if scale else 1.0)
+    scale = diagnosis.signal.scale
+    return line_strength(diagnosis.evidence.spectrum, _found(diagnosis)[0]) * (scale.to_si if scale else 1.0)

@@ -8,6 +8,7 @@ from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings
 from bdx_desktop.readers.files import read_recording
+from bdx_desktop.workflows.speed import with_tachometer
 
 
 def open_recording(
@@ -20,4 +21,4 @@ def open_recording(
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise ReadError(f"{path.name} could not be read: {error.strerror}.") from error
-    return replace(recording, sha256=sha256).with_settings(settings)
+    return with_tachometer(replace(recording, sha256=sha256)).with_settings(settings)

@@ -54,17 +54,17 @@ def train(job: Job, progress: Progress) -> ModelCard:
         name=NAME,
         version="1",
         tasks=["diagnose"],
-        summary="Names the damaged element from the line families in the envelope spectrum, on any machine.",
+        summary="Names the damaged element from the lines in the envelope spectrum, on any machine.",
         data=f"{len(examples['label']):,} simulated records of random machines, and no real recording. "
         f"{MEMBERS} networks, {epochs} epochs each, seed {job.seed}.",
-        preprocessing="Up to 256 shaft turns; spectrum whitened; log-envelope spectra of 21 bands, each over its "
-        "own noise floor; shaft speed refined within 9%; 16 candidate families, described by their harmonics, "
-        "sidebands and distance from the bearing's orders.",
+        preprocessing="Up to 256 shaft turns; spectrum whitened; log-envelope spectra of 21 bands, each "
+        "over its own noise floor; shaft speed refined within 9%; 16 candidate families, described by "
+        "their harmonics, sidebands and distance from the bearing's orders.",
         rebuild=f"bdx train envelope --seed {job.seed} --out models/envelope",
         limits=[
             "Cage faults, two faults at once and shafts below 600 rpm were tested on simulation only.",
-            "Real recordings were in view while the simulator was designed. Their scores, in docs/accuracy.md, "
-            "are development figures.",
+            "Real recordings were in view while the simulator was designed. Their scores, in "
+            "docs/accuracy.md, are development figures.",
         ],
         scores={f"accuracy on {records:,} held-out simulated records": round(accuracy, 3)},
         config=config,
