@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import fontpkg_fira_sans
+from bdx_desktop.locations import RESOURCES_DIR
 
-FONT_FAMILY = fontpkg_fira_sans.FAMILY
+FONT_FAMILY = "Fira Sans"
 FONT_FILES = {
-    weight: fontpkg_fira_sans.ROOT / "files" / f"FiraSans-{weight}.ttf" for weight in ("Regular", "SemiBold")
+    weight: RESOURCES_DIR / "fonts" / f"FiraSans-{weight}.ttf" for weight in ("Regular", "SemiBold")
 }
 HEAT_COLOURS = ("#07061c", "#2c115f", "#721f81", "#b73779", "#f1605d", "#feb078", "#fcfdbf")
 

@@ -1,4 +1,4 @@
-"""The pictures of the network studies. They need the `studies` extra."""
+"""The pictures of the studies. They need the `studies` extra."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,6 +51,20 @@ def save_embeddings(
             axes.scatter(*target, s=22, marker="x", color=f"C{label}", label=f"{fault.name}, target")
         axes.set(title=title, xticks=[], yticks=[])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
+    _save(figure, path)
+
+
+def save_reliability(bins: Sequence[tuple[float, float, int]], path: Path) -> None:
+    """Each bin is a mean stated confidence, the share of its verdicts that were right, and their number."""
+    figure = Figure(figsize=(4.8, 4.4), layout="constrained")
+    axes = figure.subplots()
+    axes.plot((50, 100), (50, 100), "--", color="grey")
+    axes.plot([100 * stated for stated, _, _ in bins], [100 * right for _, right, _ in bins], "o-")
+    for stated, right, count in bins:
+        axes.annotate(
+            f"{count} verdicts", (100 * stated, 100 * right), (-6, 6), textcoords="offset points", ha="right"
+        )
+    axes.set(xlabel="Stated confidence (%)", ylabel="Right (%)", xlim=(45, 102), ylim=(0, 106))
     _save(figure, path)
 
 

@@ -64,13 +64,15 @@ def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal
         return _abstain(stretch.flaw.reason, stretch.flaw.remedy)
     if _seems_stopped(found, stretch, signal):
         return _abstain(
-            "The machine seems to be stopped: the signal is as faint as a sensor's own noise, with no sign of a turning shaft.",
+            "The machine seems to be stopped: the signal is as faint as a sensor's own noise, "
+            "with no sign of a turning shaft.",
             "Check the sensor and the unit, then measure again while the machine runs.",
         )
     rhythm = max(_depth(found, SHAFT), _depth(found, MAINS))
     if found.impulsiveness > _IMPULSIVE and rhythm < _EXPLAINING_DEPTH:
         return _abstain(
-            "There are strong impacts without a rhythm. Late damage, dirt or a dry bearing cause those, and so do knocks from outside.",
+            "There are strong impacts without a rhythm. Late damage, dirt or a dry bearing "
+            "cause those, and so do knocks from outside.",
             "Listen to the bearing, check its lubricant and temperature, and measure again.",
         )
     checked = (
@@ -109,7 +111,7 @@ def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
     others = [i for i in range(len(ELEMENTS)) if i != lead and beliefs.damaged[i] >= _SECOND_FAULT]
     confidence = float(beliefs.damaged[lead] if others else by_element[lead])
     if confidence < _SURE_ELEMENT:
-        reason = "The signal has the impacts of a damaged bearing, but their rhythm does not single out one element."
+        reason = "There are impacts as from a damaged bearing, but their rhythm singles out no one element."
         return Finding(Verdict.UNLOCATED, damaged, reason, depth=_depth(found, _strongest(beliefs)))
     lines = {ELEMENTS[element]: int(beliefs.families[:, element].argmax()) for element in (lead, *others)}
     families = tuple(found_family(found, index, element, bearing) for element, index in lines.items())

@@ -19,7 +19,7 @@ _LABELS = [verdict for verdict in Verdict if verdict is not Verdict.INCONCLUSIVE
 def evaluate_manifest(
     manifest: Path, model: str | None = None, progress: Progress = SILENT
 ) -> Iterator[dict[str, Any]]:
-    """A row per rig, then the total over rows with a bearing. A file that fails is reported and not scored."""
+    """A row per rig, then the total over rows with a bearing. A bad file is reported and not scored."""
     rows = rows_of_manifest(manifest)
     labels = [label_of(row, manifest) for row in rows]
     by_rig = defaultdict(list)

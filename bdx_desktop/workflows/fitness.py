@@ -72,7 +72,7 @@ def usable_stretch(signal: Signal) -> Stretch:
         travelled = track_speed(samples, rate_hz, shaft_hz)
     if travelled is not None and (drift := np.ptp(np.diff(travelled)) * len(travelled)) > _NOTABLE_DRIFT:
         samples = at_steady_speed(samples, travelled)
-        notes.append(f"The speed varied by {drift:.1%} during the record. The envelope spectrum follows it.")
+        notes.append(f"The speed varied by {drift:.1%} during the record. The analysis follows it.")
     return Stretch(samples, rate_hz, shaft_hz, tuple(notes), flaw)
 
 
@@ -140,6 +140,6 @@ def _check_movement(samples: Array) -> None:
         raise Unfit("The signal is flat: it does not move.", CHECK_SENSOR)
     if levels < _LEAST_LEVELS:
         raise Unfit(
-            f"The machine seems to be stopped, or the sensor disconnected: the signal takes only {levels} values.",
+            f"The machine seems stopped, or the sensor disconnected: the signal takes only {levels} values.",
             "Check the sensor and the input range, then measure again while the machine runs.",
         )

@@ -12,6 +12,7 @@ from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.networks.cards import bundled_names, read_card
 from bdx_desktop.training import recipes, studies
+from bdx_desktop.workflows import studies as verdict_studies
 
 
 def model_cards(names: list[str] | None = None) -> list[ModelCard]:
@@ -19,20 +20,24 @@ def model_cards(names: list[str] | None = None) -> list[ModelCard]:
 
 
 def train_model(name: str, job: Job, progress: Progress = SILENT) -> ModelCard:
-    card: ModelCard = _module(recipes, name, "model").train(job, progress)
+    card: ModelCard = _module(name, "model", recipes).train(job, progress)
     return card
 
 
 def run_study(name: str, job: Job, progress: Progress = SILENT) -> Iterator[dict[str, Any]]:
-    yield from _module(studies, name, "study").run(job, progress)
+    yield from _module(name, "study", verdict_studies, studies).run(job, progress)
 
 
-def _module(package: ModuleType, name: str, kind: str) -> ModuleType:
-    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(package.__path__)]
-    if name.replace("_", "-") not in names:
-        raise SettingError(f"There is no {kind} “{name}”. Choose one of: {', '.join(names)}.")
+def _module(name: str, kind: str, *packages: ModuleType) -> ModuleType:
+    modules = {
+        module.name.replace("_", "-"): f"{package.__name__}.{module.name}"
+        for package in packages
+        for module in pkgutil.iter_modules(package.__path__)
+    }
+    if name.replace("_", "-") not in modules:
+        raise SettingError(f"There is no {kind} “{name}”. Choose one of: {', '.join(modules)}.")
     try:
-        return import_module(f"{package.__name__}.{name.replace('-', '_')}")
+        return import_module(modules[name.replace("_", "-")])
     except ModuleNotFoundError as error:
         raise BdxError(
             f'This {kind} needs {error.name}. In a checkout, run: pip install ".[studies]"'

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, Family, Verdict
+from bdx_desktop.dsp.envelope import envelope_spectrum
+from bdx_desktop.dsp.quality import liveliest_stretch, without_gaps
 from bdx_desktop.workflows.fusion import as_told
 from bdx_desktop.workflows.severity import line_strength
 
@@ -22,15 +24,15 @@ def _attributed(heard: Diagnosis, everyone: Sequence[Diagnosis]) -> Diagnosis:
     sources = [other for other in everyone if _explains(other, heard)]
     if not sources:
         return heard
-    source = max(sources, key=_line_strength)
+    source = max(sources, key=lambda other: _loudness(other, _found(other)[0]))
     frequency_hz = _found(source)[0].frequency_hz
     told = as_told(
         heard,
         Verdict.INCONCLUSIVE,
         None,
-        f"The impacts at {frequency_hz:.1f} Hz come from the {source.verdict.heading.lower()} at the "
-        f"{source.signal.position}, and could hide a fault here.",
-        f"Deal with the bearing at the {source.signal.position}, then measure here again.",
+        f"The impacts at {frequency_hz:.1f} Hz come from the {source.verdict.heading.lower()} "
+        f"({source.signal.position}), and could hide a fault here.",
+        "Deal with that bearing first, then measure here again.",
     )
     return replace(
         told, opinions=tuple(replace(each, verdict=told.verdict, confidence=None) for each in told.opinions)
@@ -48,7 +50,10 @@ def _explains(source: Diagnosis, heard: Diagnosis) -> bool:
         return False
     if len(heard.faults) > 1 or not _is_line_of(_found(heard)[0].frequency_hz, _found(source)[0]):
         return False
-    return heard.verdict not in ELEMENTS or _line_strength(source) > _CLEARLY_LOUDER * _line_strength(heard)
+    family = _found(source)[0]
+    return heard.verdict not in ELEMENTS or _loudness(source, family) > _CLEARLY_LOUDER * _loudness(
+        heard, family
+    )
 
 
 def _found(diagnosis: Diagnosis) -> list[Family]:
@@ -61,8 +66,12 @@ def _is_line_of(frequency_hz: float, family: Family) -> bool:
     return bool(np.abs(lines / frequency_hz - 1).min() < _SAME_LINE)
 
 
-def _line_strength(diagnosis: Diagnosis) -> float:
-    """The family's amplitude in the envelope spectrum, in SI units where the unit is known."""
-    assert diagnosis.evidence is not None
-    scale = diagnosis.signal.scale
-    return line_strength(diagnosis.evidence.spectrum, _found(diagnosis)[0]) * (scale.to_si if scale else 1.0)
+def _loudness(diagnosis: Diagnosis, family: Family) -> float:
+    """The family's envelope amplitude over the whole band, so that channels compare, in SI units if known."""
+    signal = diagnosis.signal
+    rate_hz = signal.sample_rate_hz or 0.0
+    samples = without_gaps(
+        signal.samples[liveliest_stretch(signal.samples, round(200 * rate_hz / family.frequency_hz))]
+    )
+    spectrum = envelope_spectrum(samples, rate_hz, (rate_hz / 16, rate_hz / 2), 4 * family.frequency_hz)
+    return line_strength(spectrum, family) * (signal.scale.to_si if signal.scale else 1.0)

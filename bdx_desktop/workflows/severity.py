@@ -11,7 +11,7 @@ _DEVELOPING_G, _ADVANCED_G = 0.3, 1.0
 
 
 def severity_of(depth: float, signal: Signal, levels: Levels, evidence: EnvelopeEvidence) -> Severity:
-    """`depth` is how deeply the impacts modulate the signal. Where the unit is known, their size counts too."""
+    """`depth` is how deeply the impacts modulate the signal. With a known unit, their size counts too."""
     scale = signal.scale
     if scale is None or scale.quantity is not Quantity.ACCELERATION:
         return _graded(depth, _DEVELOPING_DEPTH, _ADVANCED_DEPTH)

@@ -1,0 +1,1 @@
+"""Studies of the whole verdict, laid out like those in `training.studies`."""
