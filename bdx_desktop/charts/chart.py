@@ -57,12 +57,13 @@ class Trace:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A modest number of points at rising `x`."""
+    """A modest number of points at rising `x`. With `dots`, each one is marked."""
 
     name: str
     x: Array
     y: Array
     ink: str = "trace"
+    dots: bool = False
 
     @property
     def extent(self) -> Range:
@@ -76,6 +77,26 @@ class Curve:
     def points(self, span: Range) -> tuple[Array, Array]:
         inside = (self.x >= span[0]) & (self.x <= span[1])
         return self.x[inside], self.y[inside]
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """A shaded range behind the series, such as an interval."""
+
+    name: str
+    x: Array
+    low: Array
+    high: Array
+    ink: str = "trace"
+
+    @property
+    def edges(self) -> tuple[Curve, Curve]:
+        return Curve(f"{self.name}, low", self.x, self.low), Curve(f"{self.name}, high", self.x, self.high)
+
+    def polygon(self, span: Range, columns: int) -> tuple[Array, Array]:
+        (x, low), (_, high) = (edge.outline(span, columns) for edge in self.edges)
+        kept = np.linspace(0, len(x) - 1, min(len(x), columns)).astype(int)
+        return np.append(x[kept], x[kept][::-1]), np.append(low[kept], high[kept][::-1])
 
 
 class Rank(IntEnum):
@@ -152,6 +173,12 @@ class Chart:
     x_range: Range | None = None
     y_range: Range | None = None
     expanded: frozenset[str] = frozenset()
+    band: Band | None = None
+
+    @property
+    def readable(self) -> tuple[Trace | Curve, ...]:
+        """What the crosshair reads and an export holds."""
+        return (*self.series, *(self.band.edges if self.band else ()))
 
     @property
     def is_empty(self) -> bool:

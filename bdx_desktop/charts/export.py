@@ -31,8 +31,8 @@ def _table(chart: Chart, span: Range) -> tuple[list[str], Array, list[Array]]:
         inside = (times >= span[0]) & (times <= span[1])
         names = [f"{row:.6g} {chart.y.unit} ({heatmap.unit})" for row in heatmap.row_centres]
         return [chart.x.title, *names], times[inside], list(heatmap.decibels[:, inside])
-    points = [series.points(span) for series in chart.series]
-    names = [Axis(series.name, chart.y.unit).title for series in chart.series]
+    points = [series.points(span) for series in chart.readable]
+    names = [Axis(series.name, chart.y.unit).title for series in chart.readable]
     if len(points) == 1:
         return [chart.x.title, *names], points[0][0], [points[0][1]]
     x = np.unique(np.concatenate([own_x for own_x, _ in points]))

@@ -16,7 +16,7 @@ def read_at(chart: Chart, x: float, y: float, reach: float) -> tuple[float, floa
         level = heatmap.decibels[row, np.abs(heatmap.column_centres - x).argmin()]
         return x, y, f"{_said(x, chart.x, 5)}   {_said(height, chart.y, 4)}   {figure(level)} {heatmap.unit}"
     candidates = []
-    for series in chart.series:
+    for series in chart.readable:
         xs, ys = series.outline((x - reach, x + reach), 200)
         if not len(xs):
             continue

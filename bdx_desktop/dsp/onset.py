@@ -191,7 +191,9 @@ def _grows(rise: Array, scatter: float, needed: int) -> bool:
 
 def _start_of_rise(rise: Array, scatter: float, streak: int) -> int:
     """Walks back to the last reading that, with a neighbour, still lay on the baseline."""
-    calm = rise[: len(rise) - streak] <= max(1.5 * scatter, 0.1 * rise[-streak:].min())
+    # Beside a large rise, a slight earlier drift is no part of it.
+    height = float(median(rise[-streak:]))
+    calm = rise[: len(rise) - streak] <= max(1.5 * scatter, 0.1 * height, 0.6 * (height - 0.3))
     if len(calm) >= _SETTLED_READINGS:
         calm[2:] &= calm[1:-1] | calm[:-2]
     return int(np.flatnonzero(calm).max(initial=MIN_BASELINE_READINGS - 1)) + 1

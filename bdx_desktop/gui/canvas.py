@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsView
 
-from bdx_desktop.charts.chart import Axis, Chart, Marker, Range, Rank
+from bdx_desktop.charts.chart import Axis, Chart, Curve, Marker, Range, Rank
 from bdx_desktop.charts.layout import log_ticks, placed_markers, ticks
 from bdx_desktop.charts.readout import read_at
+from bdx_desktop.domain.signal import Array
 from bdx_desktop.gui import style
 
 BLANK = Chart("", Axis(""), Axis(""))
@@ -147,6 +148,7 @@ class Canvas(pg.PlotWidget):
         painter.fillRect(rect, QColor(self._colours.surface))
         area = self._area()
         self._draw_axes(painter, area)
+        self._draw_band_and_dots(painter, area)
         for marker, x, _ in self._markers(painter):
             ink = self._colours.inks[marker.ink]
             leads = marker.rank is not Rank.SIDEBAND and marker.family in {"", *self.chart.expanded}
@@ -155,6 +157,27 @@ class Canvas(pg.PlotWidget):
                 QPen(QColor(self._colours.tint(ink, 0.85 if leads else 0.55)), 1, _LINES[marker.rank])
             )
             painter.drawLine(QLineF(area.left() + x, top, area.left() + x, area.bottom()))
+
+    def _draw_band_and_dots(self, painter: QPainter, area: QRectF) -> None:
+        def placed(x: Array, y: Array) -> QPolygonF:
+            polygon = pg.functions.create_qpolygonf(len(x))
+            pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.column_stack([x, y])
+            return (self.box.childTransform() * self.box.sceneTransform()).map(polygon)
+
+        painter.save()
+        painter.setClipRect(area)
+        painter.setPen(Qt.PenStyle.NoPen)
+        if band := self.chart.band:
+            shade = QColor(self._colours.inks[band.ink])
+            shade.setAlphaF(0.16)
+            painter.setBrush(shade)
+            painter.drawPolygon(placed(*band.polygon(self.span, int(area.width()))))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for series in self.chart.series:
+            if isinstance(series, Curve) and series.dots:
+                painter.setPen(QPen(QColor(self._colours.inks[series.ink]), 4, c=Qt.PenCapStyle.RoundCap))
+                painter.drawPoints(placed(*series.points(self.span)))
+        painter.restore()
 
     def _draw_axes(self, painter: QPainter, area: QRectF) -> None:
         """Drawn here, since pyqtgraph's axes read their titles as markup and take twice the height."""

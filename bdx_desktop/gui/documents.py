@@ -47,6 +47,10 @@ class Document:
         return self.inspection.diagnoses[self.channel] if self.inspection else None
 
     @property
+    def has_result(self) -> bool:
+        return self.inspection is not None
+
+    @property
     def status(self) -> tuple[str, str, str]:
         """Icon, tone and words."""
         if self.inspection:

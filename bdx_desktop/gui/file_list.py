@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from bdx_desktop.gui import style
 from bdx_desktop.gui.documents import Document, Documents
+from bdx_desktop.gui.histories import Histories, History
 from bdx_desktop.gui.widgets import plain_tip
 
 STATUS = Qt.ItemDataRole.UserRole
+Listed = Document | History
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -45,23 +47,24 @@ class _Row(QStyledItemDelegate):
 class FileList(QListWidget):
     chosen = Signal(object)
 
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, *sources: Documents | Histories) -> None:
         super().__init__()
-        self._listed: list[Document] = []
+        self._listed: list[Listed] = []
         self.setAccessibleName("Open files")
         self.setItemDelegate(_Row(self))
         self.setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(self._announce)
-        documents.added.connect(self._add)
-        documents.changed.connect(self._update)
-        documents.removed.connect(self._remove)
+        for source in sources:
+            source.added.connect(self._add)
+            source.changed.connect(self._update)
+            source.removed.connect(self._remove)
 
     @property
-    def current(self) -> Document | None:
+    def current(self) -> Listed | None:
         return self._listed[self.currentRow()] if self.currentRow() >= 0 else None
 
-    def select(self, document: Document) -> None:
+    def select(self, document: Listed) -> None:
         self.setCurrentRow(self._listed.index(document))
 
     def step(self, rows: int) -> None:
@@ -71,19 +74,19 @@ class FileList(QListWidget):
     def _announce(self) -> None:
         self.chosen.emit(self.current)
 
-    def _add(self, document: Document) -> None:
+    def _add(self, document: Listed) -> None:
         self._listed.append(document)
         self.addItem(QListWidgetItem())
         self._update(document)
 
-    def _update(self, document: Document) -> None:
+    def _update(self, document: Listed) -> None:
         item = self.item(self._listed.index(document))
         item.setData(STATUS, document.status)
         item.setText(document.name)
         item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{document.name}: {document.status[2]}")
         item.setToolTip(plain_tip(str(document.path or document.name)))
 
-    def _remove(self, document: Document) -> None:
+    def _remove(self, document: Listed) -> None:
         # Qt announces the new row before it takes the old one out, when rows and documents would not match.
         self.blockSignals(True)
         self.takeItem(self._listed.index(document))

@@ -35,7 +35,7 @@ class History:
     report_draft: ReportDetails = NO_DETAILS
 
     @property
-    def is_complete(self) -> bool:
+    def has_result(self) -> bool:
         return self.forecast is not None and self.task is None
 
     @property

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bdx_desktop.domain.diagnosis import Inspection
 from bdx_desktop.domain.progress import Progress
+from bdx_desktop.domain.run import HoldsRun
 from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings, Signal
 from bdx_desktop.report.details import ReportDetails
 
@@ -35,9 +36,12 @@ def analyse(
     path: Path | None, known: Recording | None, typed: Typed, progress: Progress
 ) -> tuple[Recording, Typed, Inspection]:
     """Reads `path` if there is one. Settings typed for a file's earlier content do not carry over."""
+    from bdx_desktop.readers.runs import holds_run
     from bdx_desktop.workflows.diagnose import first_verdict
     from bdx_desktop.workflows.opening import open_recording
 
+    if path and known is None and holds_run(path):
+        raise HoldsRun(f"{path.name} holds a bearing's history.")
     original = open_recording(path, progress=progress.part(0, 0.5)) if path else known
     assert original is not None
     if known and original.sha256 != known.sha256:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStackedWidget
 
 from bdx_desktop.gui import style
 from bdx_desktop.gui.menus import Menus
@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         self.workers = Workers(self)
         self.banner, self.activity, self.welcome = Banner(), Activity(self.workers), Welcome()
         self.welcome.open_requested.connect(self.ask_for_files)
+        self.welcome.history_requested.connect(self.ask_for_history)
         self.welcome.demo_requested.connect(self.open_demo)
         self.welcome.recent_chosen.connect(self._open_recent)
         self.welcome.show_recent(self.preferences.recent_files)
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self._collector.timer.setParent(self)
         workspace = Workspace(Context(self.workers, self.preferences, self.banner))
         workspace.open_requested.connect(self.ask_for_files)
+        workspace.history_requested.connect(self.ask_for_history)
         workspace.changed.connect(self._refresh)
         self._views.addWidget(workspace)
         return workspace
@@ -79,7 +81,7 @@ class MainWindow(QMainWindow):
         if len(files) > MAX_FILES_AT_ONCE:
             self.banner.tell(
                 f"That is {len(files):,} files, and the window opens up to {MAX_FILES_AT_ONCE} at once. "
-                "Choose fewer, or use “bdx diagnose” for a large batch.",
+                "Choose fewer, open their folder as one bearing's history, or use “bdx diagnose”.",
                 "warning",
             )
         else:
@@ -96,6 +98,22 @@ class MainWindow(QMainWindow):
         if names:
             self.preferences.set_folder("open", Path(names[0]).parent)
             self.open_paths(names)
+
+    def ask_for_history(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("A folder of snapshots…", self.ask_for_run_folder)
+        menu.addAction("A trend table, or an HDF5 or MAT matrix…", self.ask_for_run_file)
+        menu.popup(QCursor.pos())
+
+    def ask_for_run_folder(self) -> None:
+        start = str(self.preferences.folder("open"))
+        self._open_history(QFileDialog.getExistingDirectory(self, "Open a folder of snapshots", start))
+
+    def ask_for_run_file(self) -> None:
+        start = str(self.preferences.folder("open"))
+        kinds = "Histories (*.csv *.tsv *.txt *.xlsx *.h5 *.hdf5 *.mat);;All files (*)"
+        self._open_history(QFileDialog.getOpenFileName(self, "Open a history", start, kinds)[0])
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
@@ -130,14 +148,19 @@ class MainWindow(QMainWindow):
     def _follow_system_theme(self) -> None:
         style.apply_theme(self.theme)
 
+    def _open_history(self, name: str) -> None:
+        if name:
+            self.preferences.set_folder("open", Path(name).parent)
+            self.workspace.open_history(Path(name))
+
     def _open_recent(self, path: Path) -> None:
         self.open_paths([path])
 
     def _refresh(self) -> None:
-        document = self.workspace.current
+        document = self.workspace.files.current
         self._views.setCurrentIndex(int(document is not None))
         self.setWindowTitle(f"{document.name} – BDX" if document else "BDX")
-        self.menus.enable(has_file=document is not None, has_result=bool(document and document.inspection))
+        self.menus.enable(has_file=document is not None, has_result=bool(document and document.has_result))
         if document is None:
             self.welcome.show_recent(self.preferences.recent_files)
 

@@ -16,6 +16,7 @@ from bdx_desktop.domain.errors import BdxError
 from bdx_desktop.gui import style
 from bdx_desktop.gui.diagnosis_tab import DiagnosisTab
 from bdx_desktop.gui.documents import Document, Documents, diagnosis_status
+from bdx_desktop.gui.histories import History
 from bdx_desktop.gui.plot import Context
 from bdx_desktop.gui.settings_strip import SettingsStrip
 from bdx_desktop.gui.spectrogram_tab import SpectrogramTab
@@ -55,7 +56,7 @@ class StatusPage(QWidget):
         rows = (row(STRETCH, part, STRETCH) for part in (self._icon, self.heading, self.message))
         self.setLayout(column(STRETCH, *rows, self.buttons, STRETCH, spacing=10))
 
-    def show_document(self, document: Document) -> None:
+    def show_document(self, document: Document | History) -> None:
         icon, tone, words = document.status
         self._icon.set_icon(icon, tone)
         self.heading.setText(words)

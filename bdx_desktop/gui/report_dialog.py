@@ -14,13 +14,13 @@ from bdx_desktop.report.details import Override, PageSize, ReportDetails
 
 
 class ReportDialog(Dialog):
-    """`draft` is what was typed last time. `headline` is the finding that an override would replace."""
+    """`draft` is what was typed last time. `headline` is any finding that an override would replace."""
 
     def __init__(
         self,
         name: str,
         draft: ReportDetails,
-        headline: Diagnosis,
+        headline: Diagnosis | None,
         file_count: int,
         preferences: Preferences,
         parent: QWidget,
@@ -45,9 +45,9 @@ class ReportDialog(Dialog):
         self.severity = Picker((level.name.capitalize(), int(level)) for level in Severity if level)
         self.reason = QLineEdit(placeholderText="Required; printed beside the automatic finding")
         self._override = frame(form({"Finding": row(self.verdict, self.severity), "Reason": self.reason}))
-        start = draft.override or headline
-        self.verdict.setCurrentIndex(self.verdict.findData(start.verdict.value))
-        self.severity.setCurrentIndex(max(self.severity.findData(int(start.severity)), 0))
+        if start := draft.override or headline:
+            self.verdict.setCurrentIndex(self.verdict.findData(start.verdict.value))
+            self.severity.setCurrentIndex(max(self.severity.findData(int(start.severity)), 0))
         if draft.override:
             self.overriding.setChecked(True)
             self.reason.setText(draft.override.reason)
@@ -61,6 +61,8 @@ class ReportDialog(Dialog):
             "Logo": row(self.logo, button("Browse…", self._ask_for_logo)),
         }
         self.fill(form(fields), self.overriding, self._override)
+        for part in (self.overriding, self._override):
+            part.setVisible(headline is not None)
         for changed in (
             self.scope.currentIndexChanged,
             self.verdict.currentIndexChanged,

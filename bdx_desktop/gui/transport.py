@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSlider
 
@@ -17,8 +19,10 @@ class Transport(QFrame):
 
     moved = Signal(float)
 
-    def __init__(self) -> None:
+    def __init__(self, describe: Callable[[float], str] | None = None) -> None:
+        """`describe` words a position, where it is not simply seconds."""
         super().__init__()
+        self._describe = describe or self._in_seconds
         self.setProperty("role", "card")
         self.position_s = self._duration_s = 0.0
         self._clock = QElapsedTimer()
@@ -69,8 +73,11 @@ class Transport(QFrame):
         self.slider.blockSignals(True)
         self.slider.setValue(round(_SLIDER_STEPS * self.position_s / (self._duration_s or 1)))
         self.slider.blockSignals(False)
-        self._time.setText(f"{self.position_s:.2f} / {self._duration_s:.2f} s")
+        self._time.setText(self._describe(self.position_s))
         self.moved.emit(self.position_s)
+
+    def _in_seconds(self, position_s: float) -> str:
+        return f"{position_s:.2f} / {self._duration_s:.2f} s"
 
     def _name_button(self, action: str) -> None:
         self.play_button.setText(f" {action}")

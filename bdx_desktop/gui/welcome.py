@@ -28,6 +28,7 @@ _SHOWN_RECENT = 5
 
 class Welcome(QWidget):
     open_requested = Signal()
+    history_requested = Signal()
     demo_requested = Signal()
     recent_chosen = Signal(object)
 
@@ -35,8 +36,11 @@ class Welcome(QWidget):
         super().__init__()
         logo = label()
         logo.setPixmap(QIcon(str(style.APP_ICON)).pixmap(56, 56))
-        tagline = label("Find out whether a rolling bearing is damaged, where, and what to do.", "muted")
+        tagline = label(
+            "Find out whether a rolling bearing is damaged, where, and how long it will last.", "muted"
+        )
         self.open_button = button("Open files…", self.open_requested.emit, "primary", "open")
+        self.history_button = button("Open a history…", self.history_requested.emit)
         self.demo_button = button("Try the demo (simulated)", self.demo_requested.emit)
         self._zone = frame(
             column(
@@ -44,7 +48,7 @@ class Welcome(QWidget):
                     row(STRETCH, *parts, STRETCH)
                     for parts in (
                         [IconLabel("drop", "trace", 64)],
-                        [label("Drop vibration files here", "title")],
+                        [label("Drop vibration files or a history here", "title")],
                         [
                             label(
                                 "MAT, CSV, HDF5, WAV, UFF, TDMS and more. Files stay on this computer.",
@@ -52,7 +56,7 @@ class Welcome(QWidget):
                             )
                         ],
                         [label()],
-                        [self.open_button, self.demo_button],
+                        [self.open_button, self.history_button, self.demo_button],
                     )
                 ),
                 spacing=4,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ from bdx_desktop.domain.progress import Progress
 def explain(error: BaseException) -> BdxError:
     """An error in words for the user. The traceback of an unexpected one goes to the log."""
     if isinstance(error, BdxError):
-        return type(error)(str(error))
+        return copy.copy(error)
     if isinstance(error, MemoryError):
         return BdxError("There is not enough memory for this. Close some files, or use a shorter recording.")
     logging.getLogger(__name__).error("Unexpected failure", exc_info=error)

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
+from bdx_desktop.domain.run import HoldsRun
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.gui import jobs
 from bdx_desktop.gui.documents import Document, Documents
 from bdx_desktop.gui.file_list import FileList
+from bdx_desktop.gui.histories import Histories, History
 from bdx_desktop.gui.plot import Context
 from bdx_desktop.gui.recording_page import RecordingPage
 from bdx_desktop.gui.reporting import ask_and_export
 from bdx_desktop.gui.widgets import button, column, frame, label
+
+if TYPE_CHECKING:
+    from bdx_desktop.gui.life_page import LifePage
 
 _SIDEBAR_WIDTH = 232
 
@@ -25,20 +32,24 @@ class Workspace(QSplitter):
     """`pages` holds one page for each kind of thing that can be open."""
 
     open_requested = Signal()
+    history_requested = Signal()
     changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__(handleWidth=1)
         self.context = context
         self.documents = Documents(context.workers, self)
-        self.files = FileList(self.documents)
+        self.histories = Histories(context.workers, self)
+        self.files = FileList(self.documents, self.histories)
         self.page = RecordingPage(self.documents, context)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.page)
         self.pages.setContentsMargins(12, 8, 12, 8)
         open_button = button("Open files…", self.open_requested.emit, icon="open")
+        history_button = button("Open a history…", self.history_requested.emit)
         self.sidebar = frame(
-            column(open_button, label("Files", "caption"), self.files, margins=(8, 12)), "sidebar"
+            column(open_button, history_button, label("Files", "caption"), self.files, margins=(8, 12)),
+            "sidebar",
         )
         self.sidebar.setMinimumWidth(140)
         self.addWidget(self.sidebar)
@@ -51,6 +62,7 @@ class Workspace(QSplitter):
             splitter.restoreState(context.preferences.get_state(f"{name}_layout"))
         self.files.chosen.connect(self._show)
         self.documents.changed.connect(self._document_changed)
+        self.histories.changed.connect(self._history_changed)
         self.page.report_requested.connect(self.export_report)
         # Freezing keeps torch's many objects out of every later collection. Whatever stops the model from
         # loading is reported with the first file that needs it.
@@ -60,11 +72,33 @@ class Workspace(QSplitter):
 
     @property
     def current(self) -> Document | None:
-        return self.files.current
+        """The recording on show, if it is one."""
+        return self.files.current if isinstance(self.files.current, Document) else None
+
+    @property
+    def shown_page(self) -> RecordingPage | LifePage:
+        return self.life_page if isinstance(self.files.current, History) else self.page
+
+    @cached_property
+    def life_page(self) -> LifePage:
+        from bdx_desktop.gui.life_page import LifePage
+
+        page = LifePage(self.histories, self.context)
+        page.snapshot_opened.connect(self._add_snapshot)
+        self.pages.addWidget(page)
+        return page
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        if opened := [self.documents.open(path) for path in paths]:
+        histories = {each.path for each in self.histories.all}
+        opened = [
+            self.histories.open(path) if path.is_dir() or path in histories else self.documents.open(path)
+            for path in paths
+        ]
+        if opened:
             self.files.select(opened[0])
+
+    def open_history(self, path: Path) -> None:
+        self.files.select(self.histories.open(path))
 
     def open_demo(self) -> None:
         self.context.workers.analysis.submit(
@@ -74,14 +108,20 @@ class Workspace(QSplitter):
     def close_current(self) -> None:
         if self.current:
             self.documents.close(self.current)
+        elif isinstance(self.files.current, History):
+            self.histories.close(self.files.current)
 
     def close_all(self) -> None:
+        for history in list(self.histories.all):
+            self.histories.close(history)
         for document in sorted(self.documents.all, key=lambda each: each is self.current):
             self.documents.close(document)
 
     def export_report(self) -> None:
         if self.current and self.current.inspection:
             ask_and_export(self.current, self.documents, self.context, self)
+        elif isinstance(self.files.current, History):
+            self.life_page.ask_for_report()
 
     def share_settings(self) -> None:
         if self.current:
@@ -101,13 +141,34 @@ class Workspace(QSplitter):
     def _add_demo(self, recordings: list[Recording]) -> None:
         present = {each.name: each for each in self.documents.all if each.path is None}
         demo = [present.get(each.name) or self.documents.add_recording(each) for each in recordings]
+        self.histories.open(None)
         self.files.select(demo[0])
 
-    def _show(self, document: Document | None) -> None:
-        self.page.show_document(document)
+    def _add_snapshot(self, recording: Recording, channel: int) -> None:
+        place = recording.name, recording.path
+        document = next((each for each in self.documents.all if (each.name, each.path) == place), None)
+        document = document or self.documents.add_recording(recording)
+        self.documents.choose_channel(document, channel)
+        self.files.select(document)
+
+    def _show(self, shown: Document | History | None) -> None:
+        self.page.show_document(self.current)
+        if isinstance(shown, History) or "life_page" in vars(self):
+            self.life_page.show_history(shown if isinstance(shown, History) else None)
+        self.pages.setCurrentWidget(self.shown_page)
+        self.changed.emit()
+
+    def _history_changed(self, history: History) -> None:
+        if history.path and history.has_result:
+            self.context.preferences.add_recent(history.path)
         self.changed.emit()
 
     def _document_changed(self, document: Document) -> None:
+        if isinstance(document.error, HoldsRun) and document.path:
+            history = self.histories.open(document.path)
+            if document is self.current:
+                self.files.select(history)
+            self.documents.close(document)
         if document.path and document.inspection and not document.has_opinions:
             self.context.preferences.add_recent(document.path)
         self.changed.emit()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -10,10 +9,9 @@ import numpy as np
 
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
-from bdx_desktop.domain.saving import replacing
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.degradation import FEATURES
-from bdx_desktop.networks.cards import CARD_FILE, WEIGHTS_FILE, model_dir
+from bdx_desktop.networks.cards import WEIGHTS_FILE, model_dir, save_model_files
 
 _MAX_DEVIATIONS = 3.0
 
@@ -44,12 +42,7 @@ class TrendModel:
     def save(self, card: ModelCard, folder: Path) -> None:
         from safetensors.numpy import save
 
-        folder.mkdir(parents=True, exist_ok=True)
-        with replacing(folder / CARD_FILE) as card_path, replacing(folder / WEIGHTS_FILE) as weights_path:
-            weights_path.write_bytes(save(asdict(self)))
-            card_path.write_text(
-                json.dumps(asdict(card), indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-            )
+        save_model_files(save(asdict(self)), card, folder)
 
     def inputs(self, features: Array) -> Array:
         """Features beyond those seen in training count as the most extreme seen."""

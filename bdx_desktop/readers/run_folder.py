@@ -154,7 +154,7 @@ def _choose_clock(
         return _Clock("the file names", lambda entry, _: _since(named_start, entry.date), named_start)
     raise SettingError(
         f"{folder.name}: neither the names nor the contents of its files say when they were taken. "
-        "Give the interval between snapshots (--interval SECONDS), or put the date in each name.",
+        "Give the interval between snapshots, or put the date in each name.",
         "interval_s",
     )
 

@@ -137,7 +137,7 @@ def _times(
         if name == "interval_s" and each.value.size == 1 and 0 < (step_s := each.value.item()) < np.inf:
             return np.arange(rows) * float(step_s), f"the file's interval of {step_s:g} s"
     raise SettingError(
-        f"{path.name} does not say when its rows were taken. Give the interval between snapshots "
-        "(--interval SECONDS), or store a vector named time_s beside them.",
+        f"{path.name} does not say when its rows were taken. Give the interval between snapshots, "
+        "or store a vector named time_s beside them.",
         "interval_s",
     )

@@ -9,19 +9,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.readers.headings import SECONDS_PER
 
-SECONDS_IN = {
-    word: seconds
-    for seconds, words in {
-        0.001: "ms",
-        1.0: "s sec secs second seconds",
-        60.0: "min mins minute minutes",
-        3600.0: "h hr hrs hour hours",
-        86400.0: "d day days",
-        604800.0: "wk week weeks",
-        2629800.0: "month months",
-    }.items()
-    for word in words.split()
+# A history also runs to weeks and months.
+SECONDS_IN = SECONDS_PER | {
+    "d": 86400.0,
+    "week": 604800.0,
+    "weeks": 604800.0,
+    "month": 2629800.0,
+    "months": 2629800.0,
 }
 UNIX_EPOCH = datetime(1970, 1, 1)
 

@@ -114,8 +114,7 @@ def _one_point(table: pd.DataFrame, path: Path, wanted: str | None) -> tuple[pd.
     points = list(labels.unique())
     if wanted is None:
         raise ChannelNeeded(
-            f"{path.name} mixes the readings of {len(points)} points. Choose one (--channel): "
-            f"{', '.join(points[:12])}.",
+            f"{path.name} mixes the readings of {len(points)} points. Choose one: {', '.join(points[:12])}.",
             points,
         )
     point = _chosen(points, wanted, path)
@@ -193,12 +192,12 @@ def _times(table: pd.DataFrame, path: Path, channels: list[str]) -> tuple[Array,
     if named:
         raise SettingError(
             f"{path.name}: the column “{named[0]}” does not say its unit. Name it time_s, time_min, time_h "
-            "or time_days, or give the interval between readings (--interval SECONDS).",
+            "or time_days, or give the interval between readings.",
             "interval_s",
         )
     raise SettingError(
         f"{path.name} has no time column. Add one with dates, or one named time_s, time_h or time_days, or "
-        "give the interval between readings (--interval SECONDS).",
+        "give the interval between readings.",
         "interval_s",
     )
 

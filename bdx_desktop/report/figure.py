@@ -8,7 +8,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable
 
-from bdx_desktop.charts.chart import Chart, Heatmap, Range, Rank
+from bdx_desktop.charts.chart import Chart, Curve, Heatmap, Range, Rank
 from bdx_desktop.charts.layout import placed_markers, ticks
 from bdx_desktop.charts.palette import LIGHT
 from bdx_desktop.domain.signal import Array
@@ -47,7 +47,11 @@ class Figure(Flowable):
         self._axes(x_span, y_span)
         if chart.heatmap:
             picture = ImageReader(Image.fromarray(chart.heatmap.rgba()[::-1]))
-            canvas.drawImage(picture, 0, 0, *self._size, mask="auto")
+            left, right = self._along(np.array(chart.heatmap.x_extent), x_span, 0)
+            canvas.drawImage(picture, left, 0, right - left, self._size[1], mask="auto")
+        if chart.band:
+            x_values, y_values = chart.band.polygon(x_span, int(self._size[0]))
+            self._shade(self._along(x_values, x_span, 0), self._along(y_values, y_span, 1), chart.band.ink)
         markers = list(
             placed_markers(chart, x_span, self._size[0], lambda t: stringWidth(t, BOLD, _SMALL) + 5)
         )
@@ -57,7 +61,12 @@ class Figure(Flowable):
             canvas.line(x, 0, x, self._size[1] * (0.55 if marker.rank is Rank.SIDEBAND else 1))
         canvas.setDash([])
         for series, (x_values, y_values) in zip(chart.series, outlines, strict=True):
-            self._line(self._along(x_values, x_span, 0), self._along(y_values, y_span, 1), series.ink)
+            places = self._along(x_values, x_span, 0), self._along(y_values, y_span, 1)
+            self._line(*places, series.ink)
+            if isinstance(series, Curve) and series.dots:
+                canvas.setFillColor(LIGHT.inks[series.ink])
+                for x, y in zip(*places, strict=True):
+                    canvas.circle(x, y, 1, stroke=0, fill=1)
         for marker, _, place in markers:
             if place:
                 left, top = place[0], self._size[1] - 1 - 11 * place[1]
@@ -92,6 +101,14 @@ class Figure(Flowable):
         canvas.rotate(90)
         self._text(height / 2, _LEFT - 6, self.chart.y.title, align=0.5)
         canvas.rotate(-90)
+
+    def _shade(self, x_values: Array, y_values: Array, ink: str) -> None:
+        path = self.canv.beginPath()
+        path.moveTo(x_values[0], y_values[0])
+        for x, y in zip(x_values.round(2).tolist(), y_values.round(2).tolist(), strict=True):
+            path.lineTo(x, y)
+        self.canv.setFillColor(LIGHT.tint(LIGHT.inks[ink], 0.14))
+        self.canv.drawPath(path, stroke=0, fill=1)
 
     def _line(self, x_values: Array, y_values: Array, ink: str) -> None:
         path = self.canv.beginPath()

@@ -20,6 +20,7 @@ from bdx_desktop.training.public_runs import PublicRun
 SCORING_FPT = "scoring_fpt"
 OWN_ONSET = "own onset"
 MIN_BEARINGS = 5
+RUN_SETS = {"XJTU-SY": "xjtu", "PRONOSTIA condition 1": "pronostia_1", "PRONOSTIA": "pronostia", "IMS": "ims"}
 _FINGERPRINT_MARGIN = np.array([0.05, 0.05, 0.05, 0.3])
 _LEAST_WIDENING = 1.2
 

@@ -45,8 +45,11 @@ def demo_run(progress: Progress = SILENT) -> Run:
 def _recording(index: int) -> Recording:
     age = (index - _DAMAGE_BEGINS) / (_READINGS - _DAMAGE_BEGINS)
     fault = Verdict.OUTER_RACE if age > 0 else None
-    samples = motor_waveform(DEMO_BEARING, _SHAFT_RPM, _RATE_HZ, _SECONDS, fault, 5 + 17 * age, index)
-    load = np.random.default_rng(index).lognormal(0, 0.03) * (1 + 0.2 * np.exp(-index / 6))
+    # One seed keeps the same machine and defect throughout; only the noise and the load differ by day.
+    machine = motor_waveform(DEMO_BEARING, _SHAFT_RPM, _RATE_HZ, _SECONDS, fault, 8 + 21 * age, seed=2)
+    today = np.random.default_rng(index)
+    samples = machine + today.normal(0, 0.03, len(machine))
+    load = today.lognormal(0, 0.03) * (1 + 0.2 * np.exp(-index / 6))
     sources = dict.fromkeys(("sample_rate_hz", "unit", "shaft_rpm", "bearing"), Source(Origin.SIMULATION))
     signal = Signal(
         "Drive end",

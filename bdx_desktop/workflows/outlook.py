@@ -52,7 +52,7 @@ def moment_text(run: Run, time_h: float) -> str:
     if date := run.date_at(time_h):
         return f"{date.day} {date:%b %Y}" + (f", {date:%H:%M}" if span_h < 24 * 30 else "")
     name, size = time_unit(min(max(run.time_h[-1], time_h), 24 * 80))
-    return f"{float(f'{time_h / size:.4g}'):,g} {name} into the run"
+    return f"{float(f'{time_h / size:.3g}'):,g} {name} into the run"
 
 
 def outlook_of(forecast: Forecast, today: datetime | None = None) -> Outlook:
@@ -60,16 +60,16 @@ def outlook_of(forecast: Forecast, today: datetime | None = None) -> Outlook:
     run, stage = forecast.run, forecast.stages[-1]
     now_h = float(run.time_h[-1])
     low_h = float(forecast.rul_low_hours[-1])
-    replace_by = None if np.isnan(low_h) else run.date_at(now_h + low_h)
+    replace_by = None if np.isnan(low_h) or run.failed else run.date_at(now_h + low_h)
     next_h = _next_reading_hours(forecast)
     heading, tone, action = _verdict(forecast, next_h)
     notes = _notes(forecast)
-    if replace_by and today and replace_by < today and not run.failed:
+    if replace_by and today and replace_by < today:
         notes.insert(
             0, "The replace-by date has gone by. If this bearing is still in service, measure it now."
         )
     facts = _facts(forecast)
-    if next_h and stage in (Stage.DEGRADING, Stage.OVERDUE):
+    if next_h and stage in (Stage.DEGRADING, Stage.OVERDUE) and not run.failed:
         facts.append(("Measure again", f"within {duration_text(next_h)}"))
     facts.append(("Last reading", moment_text(run, now_h)))
     return Outlook(heading, tone, action, tuple(facts), (*notes, *run.notes), replace_by, next_h)
@@ -80,6 +80,11 @@ def _verdict(forecast: Forecast, next_h: float | None) -> tuple[str, str, str]:
     readings = f"{needed} more reading{'s' * (needed > 1)}"
     if next_h:
         readings += f", {duration_text(next_h)} apart," if needed > 1 else f" within {duration_text(next_h)}"
+    if run.failed:
+        confirmed = forecast.onset and forecast.onset.confirmed_index
+        warning_h = run.time_h[forecast.running][-1] - run.time_h[confirmed] if confirmed else 0
+        warning = f"The onset was known {duration_text(warning_h)} before the end."
+        return "Ran to failure", "neutral", warning if warning_h else "It failed without warning."
     if stage is Stage.LEARNING:
         return (
             "Too few readings to judge",
@@ -133,7 +138,7 @@ def _next_reading_hours(forecast: Forecast) -> float | None:
 def _facts(forecast: Forecast) -> list[tuple[str, str]]:
     run, onset = forecast.run, forecast.onset
     facts = []
-    if np.isfinite(forecast.rul_hours[-1]):
+    if np.isfinite(forecast.rul_hours[-1]) and not run.failed:
         low, high = duration_text(forecast.rul_low_hours[-1]), duration_text(forecast.rul_high_hours[-1])
         facts += [
             ("Remaining life", duration_text(forecast.rul_hours[-1])),

@@ -89,7 +89,7 @@ def test_a_second_sensor_is_not_mixed_in(tmp_path):
 
 
 def test_time_is_never_guessed(tmp_path):
-    with pytest.raises(SettingError, match="--interval"):
+    with pytest.raises(SettingError, match="Give the interval"):
         read_run(write_snapshots(tmp_path, ["1.csv", "2.csv", "3.csv"]))
     with pytest.raises(ReadError, match="day first or month first"):
         series([tmp_path / "01-02-2024.csv", tmp_path / "01-03-2024.csv"], True)
@@ -134,7 +134,7 @@ def test_matrices(tmp_path, rows):
     np.testing.assert_allclose(vertical.indicators["rms"], 2 * rows.std(axis=1))
     assert (vertical.time_h[3], vertical.unit, plain.sample_rate_hz) == (9, "g", 25600)
     assert holds_run(tmp_path / "run.h5")
-    with pytest.raises(SettingError, match="--interval"):
+    with pytest.raises(SettingError, match="Give the interval"):
         read_run(tmp_path / "run.mat")
 
 

@@ -13,6 +13,7 @@ from bdx_desktop.dsp.course import follow
 from bdx_desktop.networks.hours import Calibration
 from bdx_desktop.training.life_scoring import (
     OWN_ONSET,
+    RUN_SETS,
     SCORING_FPT,
     Case,
     Prediction,
@@ -21,34 +22,30 @@ from bdx_desktop.training.life_scoring import (
     fraction_rmse,
     interval_scores,
 )
+from bdx_desktop.training.parts import run_parts
 from bdx_desktop.training.public_runs import PublicRun, public_runs, trend_run, waveform_run
 from bdx_desktop.training.trend_fitting import Example, fit, fit_and_calibrate, public_examples
 
-_SETS = {"XJTU-SY": "xjtu", "PRONOSTIA condition 1": "pronostia_1", "PRONOSTIA": "pronostia", "IMS": "ims"}
 _EARLY_SHARE = 0.1
-_SURVIVOR = "alarm on a survivor"
 
 HeldOut = list[tuple[Prediction, Calibration]]
 
 
 def run(job: Job, progress: Progress) -> Iterator[dict]:
-    parts = job.parts or ("onset", "fraction", "hours")
-    if "onset" in parts:
-        yield from _onsets(job, progress.part(0, 0.4))
-    if not {"fraction", "hours"} & set(parts):
-        return
-    examples = public_examples(job, progress.part(0.4, 0.5))
+    return run_parts({"onset": _onsets, "fraction": _fractions, "hours": _hours}, job, progress)
+
+
+def _cross_validated(job: Job, progress: Progress) -> tuple[dict[str, HeldOut], dict[str, list[Prediction]]]:
+    """The model's forecasts by what was left out, and the baselines' by name."""
+    examples = public_examples(job, progress.part(0, 0.2))
     if job.quick:
-        kept = sorted({example.case.public.name for example in examples})[::3]
+        kept = sorted({example.case.public.name for example in examples})[1::2]
         examples = [example for example in examples if example.case.public.name in kept]
     held_out = {
-        "bearing": _nested(examples, lambda case: case.public.name, progress.part(0.5, 0.95)),
-        "rig": _nested(examples, lambda case: case.public.rig, progress.part(0.95, 1)),
+        "bearing": _nested(examples, lambda case: case.public.name, progress.part(0.2, 0.9)),
+        "rig": _nested(examples, lambda case: case.public.rig, progress.part(0.9, 1)),
     }
-    if "fraction" in parts:
-        yield from _fractions(held_out, _baselines(examples))
-    if "hours" in parts:
-        yield from _hours(held_out, _baselines(examples))
+    return held_out, _baselines(examples)
 
 
 def _onsets(job: Job, progress: Progress) -> Iterator[dict]:
@@ -60,7 +57,6 @@ def _onsets(job: Job, progress: Progress) -> Iterator[dict]:
         from_waveforms = follow(full).onset if full else None
         onset, time_h = course.onset, course.run.time_h
         yield {
-            "part": "onset",
             "run": public.name,
             "readings": len(course.running),
             "scoring_fpt": public.scoring_fpt,
@@ -75,7 +71,7 @@ def _onsets(job: Job, progress: Progress) -> Iterator[dict]:
 def _outcome(public: PublicRun, confirmed: int | None, readings: int) -> str:
     """An alarm is early if it comes over a tenth of the life before `scoring_fpt`."""
     if not public.failed:
-        return "quiet" if confirmed is None else _SURVIVOR
+        return "quiet" if confirmed is None else "alarm on a survivor"
     if confirmed is None or confirmed == readings - 1:
         return "miss"
     return "early" if confirmed < (public.scoring_fpt or 0) - _EARLY_SHARE * readings else "warned"
@@ -108,22 +104,24 @@ def _belongs(prediction: Prediction, prefix: str, origin: str, stride: int = 1) 
     return case.public.name.startswith(prefix) and (case.origin, case.stride) == (origin, stride)
 
 
-def _fractions(held_out: dict[str, HeldOut], baselines: dict[str, list[Prediction]]) -> Iterator[dict]:
+def _fractions(job: Job, progress: Progress) -> Iterator[dict]:
+    held_out, baselines = _cross_validated(job, progress)
     columns = {f"trend_{unit}_out": [p for p, _ in pairs] for unit, pairs in held_out.items()} | baselines
     for origin in (SCORING_FPT, OWN_ONSET):
-        for name, prefix in _SETS.items():
+        for name, prefix in RUN_SETS.items():
             chosen = {
                 key: [p for p in every if _belongs(p, prefix, origin)] for key, every in columns.items()
             }
             if chosen["constant"]:
-                row = {"part": "fraction", "runs": name, "from": origin, "bearings": len(chosen["constant"])}
+                row = {"runs": name, "from": origin, "bearings": len(chosen["constant"])}
                 yield row | {key: fraction_rmse(predictions) for key, predictions in chosen.items()}
 
 
-def _hours(held_out: dict[str, HeldOut], baselines: dict[str, list[Prediction]]) -> Iterator[dict]:
+def _hours(job: Job, progress: Progress) -> Iterator[dict]:
+    held_out, baselines = _cross_validated(job, progress)
     for unit, pairs in held_out.items():
         for origin, stride in ((SCORING_FPT, 1), (OWN_ONSET, 1), (OWN_ONSET, 10), (OWN_ONSET, 30)):
-            for name, prefix in _SETS.items():
+            for name, prefix in RUN_SETS.items():
                 chosen = [
                     (p, c) for p, c in pairs if _belongs(p, prefix, origin, stride) and len(p.log_errors)
                 ]
@@ -131,7 +129,6 @@ def _hours(held_out: dict[str, HeldOut], baselines: dict[str, list[Prediction]])
                     continue
                 predictions = [prediction for prediction, _ in chosen]
                 yield {
-                    "part": "hours",
                     "left_out": unit,
                     "runs": name,
                     "from": origin,

@@ -6,6 +6,7 @@ Parts: paper, ablations, default.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.dsp.degradation import degradation_features
@@ -26,6 +27,7 @@ from bdx_desktop.training.ms_convlstm_fitting import (
     imaged_runs,
     predicted,
 )
+from bdx_desktop.training.parts import run_parts
 from bdx_desktop.training.trend_fitting import fit_and_calibrate, public_examples
 
 _CONDITIONS = {"PRONOSTIA condition 1": "pronostia_1", "XJTU-SY condition 1": "xjtu_1"}
@@ -39,23 +41,28 @@ _ABLATIONS = {
 
 
 def run(job: Job, progress: Progress) -> Iterator[dict]:
+    return run_parts({"paper": _paper, "ablations": _ablations, "default": _default}, job, progress)
+
+
+def _condition(runs: Sequence[ImagedRun], name: str) -> list[ImagedRun]:
+    return [each for each in runs if each.case.public.name.startswith(_CONDITIONS[name])]
+
+
+def _paper(job: Job, progress: Progress) -> Iterator[dict]:
+    """Each bearing is forecast by a network trained on the others of its condition."""
     runs = imaged_runs(job, progress.part(0, 0.02))
-    conditions = {
-        name: [each for each in runs if each.case.public.name.startswith(prefix)]
-        for name, prefix in _CONDITIONS.items()
-    }
-    parts = job.parts or ("paper", "ablations", "default")
-    if "paper" in parts:
-        for done, (name, bearings) in enumerate(conditions.items()):
-            if len(bearings) > 1:
-                yield from _paper(job, name, bearings, progress.part(0.02, 0.6).step(done, len(conditions)))
-    if "ablations" in parts and len(bearings := conditions["PRONOSTIA condition 1"]) > 1:
-        for done, (name, design) in enumerate(_ABLATIONS.items()):
-            step = progress.part(0.6, 0.88).step(done, len(_ABLATIONS))
-            deployable, _ = _cross_validated(job, bearings, 2, Plan(design), step)
-            yield {"part": "ablations", "design": name, "fraction_rmse": fraction_rmse(deployable)}
-    if "default" in parts:
-        yield from _default(job, runs, progress.part(0.88, 1))
+    for done, name in enumerate(_CONDITIONS):
+        if len(bearings := _condition(runs, name)) > 1:
+            yield from _forms(job, name, bearings, progress.part(0.02, 1).step(done, len(_CONDITIONS)))
+
+
+def _ablations(job: Job, progress: Progress) -> Iterator[dict]:
+    bearings = _condition(imaged_runs(job, progress.part(0, 0.02)), "PRONOSTIA condition 1")
+    if len(bearings) < 2:
+        raise SettingError("The ablations need the waveforms of PRONOSTIA condition 1. Give --originals.")
+    for done, (name, design) in enumerate(_ABLATIONS.items()):
+        deployable, _ = _cross_validated(job, bearings, 2, Plan(design), progress.step(done, len(_ABLATIONS)))
+        yield {"design": name, "fraction_rmse": fraction_rmse(deployable)}
 
 
 def _cross_validated(
@@ -71,7 +78,7 @@ def _cross_validated(
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
-def _paper(job: Job, name: str, bearings: Sequence[ImagedRun], progress: Progress) -> Iterator[dict]:
+def _forms(job: Job, name: str, bearings: Sequence[ImagedRun], progress: Progress) -> Iterator[dict]:
     count = len(bearings)
     shipped, _ = _cross_validated(job, bearings, count, Plan(), progress.part(0, 0.5))
     swapped, leaking = _cross_validated(job, bearings, count, Plan(true_tau=True), progress.part(0.5, 1))
@@ -80,11 +87,12 @@ def _paper(job: Job, name: str, bearings: Sequence[ImagedRun], progress: Progres
         "SRC-FPT, trained on true tau": swapped,
         "LEAKING: given the true duration": leaking,
     }.items():
-        yield {"part": "paper", "runs": name, "form": form, "fraction_rmse": fraction_rmse(predictions)}
+        yield {"runs": name, "form": form, "fraction_rmse": fraction_rmse(predictions)}
 
 
-def _default(job: Job, runs: Sequence[ImagedRun], progress: Progress) -> Iterator[dict]:
+def _default(job: Job, progress: Progress) -> Iterator[dict]:
     """Both models leave out the same bearings, and meet the same readings from the detector's onset."""
+    runs = imaged_runs(job, progress.part(0, 0))
     detected = imaged_runs(job, progress.part(0, 0.05), own_onset=True)
     network = grouped_predictions(job, runs, detected, progress.part(0.05, 0.9))
     examples = public_examples(job, progress.part(0.9, 1))
@@ -100,7 +108,6 @@ def _default(job: Job, runs: Sequence[ImagedRun], progress: Progress) -> Iterato
             factors.append(calibration.factors(each.case.course))
     for name, predictions in {"trend": trend, "ms-convlstm": network, "their mean": blend}.items():
         yield {
-            "part": "default",
             "model": name,
             "bearings": len(predictions),
             "fraction_rmse": fraction_rmse(predictions),
