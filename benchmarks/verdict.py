@@ -3,9 +3,7 @@
 python benchmarks/verdict.py DATA_DIR        # the peer needs: pip install ".[peer]"
 """
 
-import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -57,19 +55,12 @@ def measured(method, cases):
 
 
 def main(data_dir):
-    with tempfile.TemporaryDirectory() as scratch:
-        # The peer makes its working folders when it is imported.
-        os.environ["PDM_PROJECT_DIR"] = scratch
-        cases = [
-            case
-            for case in labelled_cases(Job(Path(scratch), Path(scratch), data_dir))
-            if case.signal.bearing
-        ]
-        rows = [measured(ours, cases)]
-        try:
-            rows.append(measured(peer, cases))
-        except ModuleNotFoundError as error:
-            print(f"The peer was not scored: {error}", file=sys.stderr)
+    cases = [case for case in labelled_cases(Job(Path(), Path(), data_dir)) if case.signal.bearing]
+    rows = [measured(ours, cases)]
+    try:
+        rows.append(measured(peer, cases))
+    except ModuleNotFoundError as error:
+        print(f"The peer was not scored: {error}", file=sys.stderr)
     print_rows(rows, as_json=False)
 
 

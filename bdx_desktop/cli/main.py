@@ -13,6 +13,7 @@ from bdx_desktop.cli.forecast import forecast
 from bdx_desktop.cli.inspect import inspect
 from bdx_desktop.cli.models import evaluate, models, train
 from bdx_desktop.cli.output import print_failure
+from bdx_desktop.cli.plant import export, import_readings, report, status, watch
 from bdx_desktop.cli.window import open_window, selftest
 from bdx_desktop.domain.errors import BdxError
 
@@ -20,7 +21,21 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 app.command("open")(open_window)
-for command in (inspect, diagnose, forecast, bearings, models, evaluate, train, selftest):
+app.command("import")(import_readings)
+for command in (
+    inspect,
+    diagnose,
+    forecast,
+    watch,
+    status,
+    report,
+    export,
+    bearings,
+    models,
+    evaluate,
+    train,
+    selftest,
+):
     app.command()(command)
 
 

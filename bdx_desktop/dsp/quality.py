@@ -13,7 +13,8 @@ def liveliest_stretch(samples: Array, length: int) -> slice:
     if len(samples) <= length:
         return slice(0, len(samples))
     block = max(1, length // _BLOCKS_PER_STRETCH)
-    spreads = np.array([samples[i : i + block].std() for i in range(0, len(samples) - block + 1, block)])
+    with np.errstate(invalid="ignore"):
+        spreads = np.array([samples[i : i + block].std() for i in range(0, len(samples) - block + 1, block)])
     windows = np.lib.stride_tricks.sliding_window_view(
         np.nan_to_num(spreads), min(_BLOCKS_PER_STRETCH, len(spreads))
     )
@@ -71,7 +72,7 @@ def slow_share(samples: Array, rate_hz: float, below_hz: float) -> float:
     """The share of the signal's power that is slower than `below_hz`: a ski slope, if it is most of it."""
     block = round(rate_hz / below_hz / 2)
     samples = samples[: max(2**20, 16 * block)]
-    if len(samples) < 4 * block or block < 1 or samples.min() == samples.max():
+    if len(samples) < 4 * block or block < 1 or not 0 < np.ptp(samples) < np.inf:
         return 0.0
     means = samples[: len(samples) // block * block].reshape(-1, block).mean(axis=1, dtype=np.float64)
     return float(means.var() / samples.var(dtype=np.float64))

@@ -21,7 +21,7 @@ _SECOND_FAULT = 0.8
 # Gaussian noise has an envelope kurtosis of 2.
 _IMPULSIVE = 8.0
 _EXPLAINING_DEPTH = 0.1
-_TURNING = 2.0
+_TURNING = 4.0
 _STILL_G_AT_1500_RPM = 0.004
 
 

@@ -81,8 +81,8 @@ def _flaws(samples: Array, rate_hz: float, shaft_hz: float) -> tuple[list[str], 
     if clipped := quality.clipped_share(samples):
         remedy = "Lower the gain or use a less sensitive sensor."
         notes.append(
-            f"The signal is clipped: {clipped:.2%} of its samples sit at the limit of the input range, so its "
-            f"levels read low. {remedy}"
+            f"The signal is clipped: {clipped:.2%} of its samples sit at the limit of the input range, so "
+            f"its levels read low. {remedy}"
         )
         if clipped > _HEAVY_CLIPPING:
             flaw = Unfit("The signal is so clipped that a fault's impacts could be cut off.", remedy)

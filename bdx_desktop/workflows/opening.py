@@ -7,15 +7,16 @@ from pathlib import Path
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings
+from bdx_desktop.readers.content import NO_HINTS, Hints
 from bdx_desktop.readers.files import read_recording
 from bdx_desktop.workflows.speed import with_tachometer
 
 
 def open_recording(
-    path: str | Path, settings: Settings = NO_SETTINGS, progress: Progress = SILENT
+    path: str | Path, settings: Settings = NO_SETTINGS, progress: Progress = SILENT, hints: Hints = NO_HINTS
 ) -> Recording:
     path = Path(path)
-    recording = read_recording(path, progress)
+    recording = read_recording(path, progress, hints)
     try:
         with path.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()

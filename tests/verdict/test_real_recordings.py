@@ -1,0 +1,38 @@
+import shutil
+
+import pytest
+
+import bdx_desktop as bdx
+from bdx_desktop import Verdict
+from bdx_desktop.workflows.evaluate import evaluate_manifest
+
+
+@pytest.mark.parametrize("model", [None, "envelope"])
+def test_the_three_reference_files(data_dir, tmp_path, model):
+    def inspected(number):
+        return bdx.diagnose(
+            shutil.copy(data_dir / f"files/cwru/{number}.mat", tmp_path / "pump.mat"), model=model
+        )
+
+    for number, position in ((105, "drive end"), (279, "fan end")):
+        inspection = inspected(number)
+        assert (inspection.headline.verdict, inspection.headline.signal.position) == (
+            Verdict.INNER_RACE,
+            position,
+        )
+        assert sum(each.verdict.is_fault for each in inspection.diagnoses) == 1
+    assert [each.verdict for each in inspected(97).diagnoses] == [Verdict.HEALTHY] * 2
+
+
+def test_the_scores_on_the_labelled_recordings_hold(data_dir):
+    manifest = data_dir / "recordings/manifest.csv"
+    *alone, total = evaluate_manifest(manifest, "envelope")
+    assert (total["faults"], total["healthy"]) == (217, 79)
+    assert total["right"] >= 0.72 * 217
+    assert total["wrong_element"] <= 0.05 * 217
+    assert total["false_alarms"] <= 0.07 * 79
+    assert total["cleared"] >= 0.8 * 79
+
+    cwru, *other_rigs, _ = evaluate_manifest(manifest)
+    assert cwru["right"] + cwru["cleared"] >= 0.98 * 163
+    assert other_rigs == alone[1:]
