@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -33,13 +34,26 @@ class Onset:
     by_user: bool = False
 
 
+@dataclass(frozen=True)
+class Step:
+    """The level jumped at reading `index` and then held, which was taken for a change in operation."""
+
+    index: int
+    confirmed_index: int
+    after_restart: bool
+
+
+def baseline_start(steps: Iterable[Step]) -> int:
+    """A restart explains a step, so that the readings before it no longer say what is healthy."""
+    return max((step.index for step in steps if step.after_restart), default=0)
+
+
 @dataclass(frozen=True, eq=False)
 class Forecast:
     """Every array has a value for each reading, worked out from that reading and earlier ones alone.
 
     `life_fraction` falls from 1 at the onset to 0 at failure. It and the hours are NaN where there is
     no forecast. `readings_needed` counts what a baseline, a confirmation or a first forecast still lacks.
-    `steps` are the readings at which the level jumped and then held, which was not taken for damage.
     """
 
     run: Run
@@ -54,7 +68,7 @@ class Forecast:
     rul_low_hours: Array
     rul_high_hours: Array
     familiar: bool = False
-    steps: tuple[int, ...] = ()
+    steps: tuple[Step, ...] = ()
 
     def head(self, count: int) -> Forecast:
         """The forecast as it stood after `count` readings."""
@@ -72,5 +86,5 @@ class Forecast:
             self.rul_low_hours[:count],
             self.rul_high_hours[:count],
             self.familiar and known is not None,
-            tuple(step for step in self.steps if step < count),
+            tuple(step for step in self.steps if step.confirmed_index < count),
         )

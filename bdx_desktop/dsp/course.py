@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdx_desktop.domain.errors import SettingError
-from bdx_desktop.domain.forecast import Onset
+from bdx_desktop.domain.forecast import Onset, baseline_start
 from bdx_desktop.domain.run import Run
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.onset import Watch, healthy_stretch, restarts, running_readings, watch_for_onset
@@ -32,7 +32,7 @@ class Course:
     @property
     def baseline(self) -> NDArray[np.intp]:
         """The healthy readings that later ones are compared with."""
-        return healthy_stretch(np.arange(self.watch.baseline_start, self.start))
+        return healthy_stretch(np.arange(baseline_start(self.watch.steps), self.start))
 
     @property
     def baseline_sample(self) -> NDArray[np.intp]:

@@ -6,7 +6,7 @@ from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.course import Course
 from bdx_desktop.dsp.onset import carried_logs
 
-FEATURES = ("level", "highest", "mean", "earlier", "growth", "relapse", "travel", "crest")
+FEATURES = ("level", "highest", "mean", "earlier", "growth", "relapse", "travel", "crest", "detected")
 
 
 def degradation_features(course: Course) -> Array:
@@ -27,6 +27,8 @@ def degradation_features(course: Course) -> Array:
         "relapse": highest - level,
         "travel": np.log(0.3 + np.cumsum(np.abs(np.diff(level, prepend=level[0])))),
         "crest": _mean_over(elapsed_s, crest, 0.95, 1.0),
+        # Confirming an onset takes time, so the forecasts that follow one come later in life.
+        "detected": np.full(len(rise), float(not (course.onset and course.onset.by_user))),
     }
     return np.column_stack([features[name] for name in FEATURES])
 

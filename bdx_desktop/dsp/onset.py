@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bdx_desktop.domain.forecast import Onset
+from bdx_desktop.domain.forecast import Onset, Step
 from bdx_desktop.domain.signal import Array
 
 MIN_BASELINE_READINGS = 3
@@ -43,16 +43,11 @@ _BASELINE_SAMPLES = 128
 
 @dataclass(frozen=True, eq=False)
 class Watch:
-    """`raised` counts the readings in a row above the alarm level, up to the confirmation.
-
-    `steps` are where the level jumped and then held, which was taken as a change in operation.
-    `baseline_start` is the last of those that followed a restart.
-    """
+    """`raised` counts the readings in a row above the alarm level, up to the confirmation."""
 
     onset: Onset | None
     raised: NDArray[np.intp]
-    steps: tuple[int, ...]
-    baseline_start: int
+    steps: tuple[Step, ...]
 
 
 def running_readings(rms: Array) -> NDArray[np.bool_]:
@@ -101,8 +96,7 @@ class _Watcher:
         self.needed = readings_to_confirm(np.arange(len(restarted)))
         self.streaks = np.zeros(len(self.names), dtype=np.intp)
         self.unexplained_step = 0.0
-        self.steps: list[int] = []
-        self.last_restart_step = 0
+        self.steps: list[Step] = []
         self._start_baseline(0)
 
     def watch(self) -> Watch:
@@ -119,9 +113,9 @@ class _Watcher:
             self.streaks = (self.streaks + 1) * above[0]
             raised[now] = self.streaks[self.patience == 1].max()
             if onset := self._judge(now):
-                return Watch(onset, raised, tuple(self.steps), self.last_restart_step)
+                return Watch(onset, raised, tuple(self.steps))
             now += 1
-        return Watch(None, raised, tuple(self.steps), self.last_restart_step)
+        return Watch(None, raised, tuple(self.steps))
 
     def _start_baseline(self, start: int) -> None:
         self.base_start = self.refresh_at = start
@@ -163,11 +157,9 @@ class _Watcher:
                 return Onset(int(start), now, self.names[column])
             has_held = len(rise) >= max(2 * needed + 2, 0 if after_restart else calm // 5)
             if has_held and median(rise[:needed]) > 0.7 * late:
-                if after_restart:
-                    self.last_restart_step = start
-                else:
+                if not after_restart:
                     self.unexplained_step += min(float(late), _DRASTIC / 2)
-                self.steps.append(start)
+                self.steps.append(Step(int(start), now, bool(after_restart)))
                 self._start_baseline(start)
                 break
         return None

@@ -139,7 +139,7 @@ class LifePage(QWidget):
         self.tab.reset_views()
 
     def ask_for_report(self) -> None:
-        if (history := self.history) and history.has_result:
+        if (history := self.history) and history.forecast and history.has_result:
             dialog = ReportDialog(
                 history.name, history.report_draft, None, 1, self._context.preferences, self
             )

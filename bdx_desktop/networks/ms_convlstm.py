@@ -69,7 +69,7 @@ class MultiScaleCell(nn.Module):
 
 
 class MsConvLstm(nn.Module):
-    source_readings: Tensor
+    shortest_life: Tensor
 
     def __init__(self, design: Design = FULL_DESIGN) -> None:
         super().__init__()
@@ -81,17 +81,17 @@ class MsConvLstm(nn.Module):
             nn.Linear(STEPS * _HIDDEN * len(self.cells), 32), nn.GELU(), nn.Linear(32, 1)
         )
         self.steepness = nn.Parameter(torch.zeros(()))
-        # The shortest and the longest source life after the onset.
-        self.register_buffer("source_readings", torch.ones(2))
+        # In readings, from the onset to failure.
+        self.register_buffer("shortest_life", torch.ones(()))
 
     @property
     def alpha(self) -> Tensor:
         return -functional.softplus(self.steepness) * self.design.prior
 
     def source_tau(self, readings_since_onset: Tensor) -> Tensor:
-        """Age over the shortest source life, saturated so that it reaches 1 at the longest."""
-        shortest, longest = self.source_readings
-        return (torch.log1p(readings_since_onset / shortest) / torch.log1p(longest / shortest)).clamp(max=1)
+        """Age over the shortest source life, saturated so that it stays below 1."""
+        tau = readings_since_onset / self.shortest_life
+        return tau / (1 + tau)
 
     def forward(self, sequences: Tensor) -> Tensor:
         """The data-driven term, from `[sequence, step, channel, row, column]`."""

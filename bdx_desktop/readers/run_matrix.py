@@ -97,8 +97,9 @@ def _arrays(group: Mapping[str, Any], scope: Scope) -> Iterator[tuple[Scope, Ann
             yield from _arrays(value, (*scope, name))
         elif isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fiu":
             # MATLAB stores a vector as a matrix of one row.
+            value = np.asarray(value)
             is_vector = value.ndim == 2 and len(value) == 1 and bool(_TIME_WORDS & _words(name))
-            yield (*scope, name), Annotated(value[0] if is_vector else np.asarray(value), attributes)
+            yield (*scope, name), Annotated(value[0] if is_vector else value, attributes)
             yield from _arrays(attributes, (*scope, name))
 
 

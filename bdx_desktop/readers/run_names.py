@@ -69,7 +69,7 @@ def series(paths: Sequence[Path], dates_matter: bool) -> tuple[list[Entry], list
     their own: a second series over the same stretch is another sensor, such as a thermometer.
     """
     paths = sorted(paths, key=lambda path: natural_key(path.name))
-    dated = _dates([path.name.casefold() for path in paths], dates_matter)
+    dated = dates_in([path.name.casefold() for path in paths], dates_matter)
     forms: dict[str, list[tuple[Path, datetime | None]]] = defaultdict(list)
     for path, (date, rest) in zip(paths, dated, strict=True):
         forms[_NUMBER.sub("#", rest)].append((path, date))
@@ -129,7 +129,7 @@ def _entry(path: Path, date: datetime | None, counter: int) -> Entry:
     return Entry(path, date, int(number[0]), int(number[0]) * unit_s if unit_s and is_whole else None)
 
 
-def _dates(names: Sequence[str], must_be_clear: bool) -> list[tuple[datetime | None, str]]:
+def dates_in(names: Sequence[str], must_be_clear: bool) -> list[tuple[datetime | None, str]]:
     """Each name's date, and the name with the date taken out.
 
     The spelling that tells the most names apart is the folder's own; others fill in where it finds none.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,6 +53,8 @@ def read_trend_table(path: Path, settings: RunSettings) -> Run:
         raise ReadError(
             f"{path.name} has over {MAX_READINGS:,} rows. Keep fewer readings, such as one an hour."
         )
+    if table.empty:
+        raise ReadError(f"{path.name} has headings, but no readings.")
     table, point, points = _one_point(table, path, settings.channel)
     channels = _level_columns(table)
     if not channels:
@@ -94,7 +97,9 @@ def read_trend_table(path: Path, settings: RunSettings) -> Run:
 
 def _level_columns(table: pd.DataFrame) -> list[str]:
     levels = [str(heading) for heading in table.columns if _LEVEL.search(heading.casefold())]
-    return [heading for heading in levels if not _NOT_MEASURED & set(_words(heading))]
+    words = {heading: set(_words(heading)) for heading in levels if not _NOT_MEASURED & set(_words(heading))}
+    # `rms` is the main sensor and `rms_vertical` a further one, whichever column comes first.
+    return sorted(words, key=lambda heading: any(other < words[heading] for other in words.values()))
 
 
 def _words(heading: str) -> list[str]:
@@ -167,7 +172,9 @@ def _companion(table: pd.DataFrame, pattern: re.Pattern, channel: str, channels:
 
 
 def _unit(heading: str) -> str | None:
-    plain = re.sub(r"rms|overall", " ", heading, flags=re.IGNORECASE).replace("_s", "/s")
+    plain = re.sub(r"rms|overall", " ", unicodedata.normalize("NFKC", heading), flags=re.IGNORECASE).replace(
+        "_s", "/s"
+    )
     return next(filter(None, map(known_unit, reversed(re.split(r"[\s_()\[\],]+", plain)))), None)
 
 
@@ -187,7 +194,7 @@ def _times(table: pd.DataFrame, path: Path, channels: list[str]) -> tuple[Array,
             return _clock_times(table, heading, path), None, f"the column “{heading}”"
     counted = [h for h in others if h not in named and _is_duration(h)]
     for heading in (*named, *counted):
-        if holds_numbers(table, heading) and (placed := _numeric_times(table, heading)):
+        if placed := _numeric_times(table, heading):
             return *placed, f"the column “{heading}”"
     if named:
         raise SettingError(
@@ -227,6 +234,8 @@ def _clock_times(table: pd.DataFrame, heading: str, path: Path) -> Array:
 
 def _numeric_times(table: pd.DataFrame, heading: str) -> tuple[Array, datetime | None] | None:
     values = numbers(table, heading)
+    if np.isnan(values).all():
+        return None
     first = float(np.nanmin(values))
     words = _words(heading)
     unit_s = next((SECONDS_IN[word] for word in reversed(words) if word in SECONDS_IN), None)

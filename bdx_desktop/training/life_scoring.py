@@ -39,6 +39,12 @@ class Case:
     def left_s(self) -> Array:
         return self.failure_s - self.course.run.time_s[self.course.start :]
 
+    @property
+    def first_forecast(self) -> int:
+        """Counted from the onset."""
+        assert self.course.onset is not None
+        return self.course.onset.confirmed_index - self.course.start
+
     @cached_property
     def marks(self) -> Array:
         return fingerprint(self.course)
@@ -54,10 +60,8 @@ class Prediction:
     @property
     def rmse(self) -> float:
         """Against the papers' label, over the readings at which the product would have answered."""
-        onset = self.case.course.onset
-        assert onset is not None
         errors = self.fractions - self.case.left_s / max(self.case.left_s[0], 1e-9)
-        return float(np.sqrt(np.nanmean(errors[onset.confirmed_index - onset.index :] ** 2)))
+        return float(np.sqrt(np.nanmean(errors[self.case.first_forecast :] ** 2)))
 
     @cached_property
     def log_errors(self) -> Array:

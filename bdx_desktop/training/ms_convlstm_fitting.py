@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from torch.nn import functional
 
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.saving import replacing
-from bdx_desktop.dsp.life_images import WINDOW_SAMPLES, ImageScale, window_of
+from bdx_desktop.dsp.life_images import SIDE, WINDOW_SAMPLES, ImageScale, window_of
 from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, data_terms, trailing
 from bdx_desktop.training.life_scoring import OWN_ONSET, SCORING_FPT, Case, Prediction, case_of
 from bdx_desktop.training.public_runs import public_runs, trend_run, waveforms
@@ -22,6 +23,8 @@ CALIBRATION_FOLDS = 4
 _BEARINGS_PER_STEP = 6
 _SEQUENCES_PER_BEARING = 4
 _LEARNING_RATE = 2e-3
+# With so few bearings the network would learn each by heart, unless leaving the prior had a price.
+_DRIFT_PENALTY = 0.5
 _SCORED_READINGS = 100
 
 
@@ -43,7 +46,7 @@ class Plan:
 
     design: Design = FULL_DESIGN
     true_tau: bool = False
-    steps: int = 300
+    steps: int = 150
 
 
 def imaged_runs(job: Job, progress: Progress, own_onset: bool = False) -> list[ImagedRun]:
@@ -110,10 +113,10 @@ def grouped_predictions(
 def _train(
     network: MsConvLstm, sources: Sequence[ImagedRun], true_tau: bool, steps: int, progress: Progress
 ) -> None:
-    lives = [run.readings - 1 for run in sources]
-    network.source_readings[:] = torch.tensor([min(lives), max(lives)])
+    network.shortest_life.fill_(min(run.readings - 1 for run in sources))
     weights = [parameter for parameter in network.parameters() if parameter is not network.steepness]
-    optimiser = torch.optim.AdamW([{"params": weights}, {"params": [network.steepness], "weight_decay": 0}])
+    optimiser = torch.optim.AdamW(weights)
+    optimiser.add_param_group({"params": [network.steepness], "weight_decay": 0})
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, [_LEARNING_RATE, 10 * _LEARNING_RATE], total_steps=steps + 1, pct_start=0.15
     )
@@ -125,7 +128,7 @@ def _train(
             # The onset's own sequence leads each row, so that the calibrated curve is what is trained.
             ends[:, 0] = 0
         sequences = torch.cat(
-            [trailing(run.images[step % 2], row) for run, row in zip(drawn, ends, strict=True)]
+            [_restyled(trailing(run.images[step % 2], row)) for run, row in zip(drawn, ends, strict=True)]
         )
         spent = ends / torch.tensor([[run.readings - 1] for run in drawn])
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
@@ -135,7 +138,15 @@ def _train(
         else:
             fractions = network.calibrated(terms, network.source_tau(ends))
         optimiser.zero_grad()
-        torch.nn.functional.mse_loss(fractions, 1 - spent).backward()
+        drift = (terms - terms[:, :1]).square().mean()
+        (functional.mse_loss(fractions, 1 - spent) + _DRIFT_PENALTY * drift).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
         schedule.step()
+
+
+def _restyled(sequences: Tensor) -> Tensor:
+    """One bearing's sequences as if its damage were louder or quieter, and rang at other frequencies."""
+    restyled = sequences * (0.3 * torch.randn(())).exp()
+    restyled[:, :, 1] += functional.interpolate(0.4 * torch.randn(1, 1, 4), SIDE, mode="linear").view(SIDE, 1)
+    return restyled

@@ -46,9 +46,9 @@ class Example:
 
     @cached_property
     def rows(self) -> tuple[Array, Array, Array]:
-        """Features, labels and weights at evenly spread readings, so that a long life counts no more."""
-        count = len(self.features)
-        kept = np.linspace(0, count - 1, min(count, _ROWS_PER_EXAMPLE)).astype(int)
+        """Features, labels and weights at readings that get a forecast. A long life counts no more."""
+        first, count = self.case.first_forecast, len(self.features)
+        kept = np.linspace(first, count - 1, min(count - first, _ROWS_PER_EXAMPLE)).astype(int)
         labels = self.case.left_s / (self.case.left_s + self.case.course.elapsed_s)
         return self.features[kept], labels[kept], np.full(len(kept), self.weight / len(kept))
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bdx_desktop.domain.errors import ModelError, SettingError
-from bdx_desktop.domain.forecast import Forecast, Stage
+from bdx_desktop.domain.forecast import Forecast, Onset, Stage, Step
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.run import NO_RUN_SETTINGS, Run, RunSettings, Snapshot
@@ -26,6 +27,8 @@ from bdx_desktop.readers.runs import read_run
 DEFAULT_MODEL = "trend"
 # A sound forecast is outlived one time in ten, so that a single one proves nothing.
 _OVERDUE_SHARE = 0.25
+
+Event = TypeVar("Event", Onset, Step)
 
 
 def life_models() -> list[str]:
@@ -92,9 +95,7 @@ def forecast_run(
         curves[:, 1 + onset.index :] = [fractions, *np.outer([1, *calibration.factors(course)], hours)]
         curves[:, : 1 + onset.confirmed_index] = np.nan
         _stage_from_onset(course, curves[3, 1:], stages[1:], needed[1:])
-        onset = replace(
-            onset, index=int(readings[onset.index]), confirmed_index=int(readings[onset.confirmed_index])
-        )
+        onset = _among(readings, onset)
     # A stopped machine keeps the answer of its last running reading. Slot 0 stands for "none yet".
     slots = np.cumsum(course.running)
     life_fraction, rul_hours, rul_low_hours, rul_high_hours = curves[:, slots]
@@ -111,7 +112,14 @@ def forecast_run(
         rul_low_hours,
         rul_high_hours,
         familiar=bool(onset and calibration.machine_like(course)),
-        steps=tuple(int(readings[step]) for step in course.watch.steps),
+        steps=tuple(_among(readings, step) for step in course.watch.steps),
+    )
+
+
+def _among(readings: NDArray[np.intp], event: Event) -> Event:
+    """Counts all readings, where `event` counts the running ones."""
+    return replace(
+        event, index=int(readings[event.index]), confirmed_index=int(readings[event.confirmed_index])
     )
 
 

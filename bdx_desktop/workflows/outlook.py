@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from bdx_desktop.domain.forecast import Forecast, Stage
+from bdx_desktop.domain.forecast import Forecast, Stage, baseline_start
 from bdx_desktop.domain.run import Run
 from bdx_desktop.dsp.onset import healthy_stretch
 
@@ -156,7 +156,8 @@ def _facts(forecast: Forecast) -> list[tuple[str, str]]:
 def baseline_of(forecast: Forecast, indicator: str) -> float | None:
     """An indicator's healthy median."""
     stop = forecast.onset.index if forecast.onset else len(forecast.run)
-    values = forecast.run.indicators[indicator][:stop][forecast.running[:stop]]
+    stretch = slice(baseline_start(forecast.steps), stop)
+    values = forecast.run.indicators[indicator][stretch][forecast.running[stretch]]
     healthy = healthy_stretch(values[np.isfinite(values)])
     return float(np.median(healthy)) or None if len(healthy) else None
 
@@ -186,8 +187,8 @@ def _notes(forecast: Forecast) -> list[str]:
         )
     if forecast.steps:
         notes.append(
-            f"The level stepped up at {moment_text(run, run.time_h[forecast.steps[-1]])} and then held. "
-            "That was taken as a change of load, speed or mounting, not as damage."
+            f"The level stepped up at {moment_text(run, run.time_h[forecast.steps[-1].index])} and then "
+            "held. That was taken as a change of load, speed or mounting, not as damage."
         )
     if idle := int((~forecast.running & np.isfinite(run.indicators["rms"])).sum()):
         notes.append(f"Set aside as a stopped machine: {idle} reading{'s' * (idle > 1)}.")

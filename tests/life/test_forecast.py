@@ -44,6 +44,7 @@ def test_nor_on_an_untidy_history(trend, levels, seed, count):
     part, replayed = forecast_run(run.head(count)), forecast_run(run).head(count)
     np.testing.assert_allclose(curves(part), curves(replayed), rtol=1e-9)
     assert (part.onset, part.stages, part.familiar) == (replayed.onset, replayed.stages, replayed.familiar)
+    assert part.steps == replayed.steps
     assert outlook_of(part) == outlook_of(replayed)
 
 

@@ -146,6 +146,7 @@ def test_matrices(tmp_path, rows):
         "Date,Time,RMS [g],Peak\n2024-03-13,08:00,1.5,4\n2024-03-14,08:00,2.5,5\n2024-03-16,08:00,3.5,6\n",
         "No,Running hours,g RMS,Pk\n1,100,1.5,4\n2,124,2.5,5\n3,172,3.5,6\n",
         "Timestamp,rms g,peak\n1700000000,1.5,4\n1700086400,2.5,5\n1700259200,3.5,6\n",
+        "rms_vertical_g,peak_g,rms_g,day\n9,4,1.5,0\n9,5,2.5,1\n9,6,3.5,3\n",
         "Date,RMS alarm limit,RMS g,Peak\n45000,9,1.5,4\n45001,9,2.5,5\n45003,9,3.5,6\n",
     ],
 )

@@ -29,12 +29,12 @@ def train(job: Job, progress: Progress) -> ModelCard:
         readings=[
             "Only the deployable SRC-FPT form is shipped, trained with source-referenced tau and with the "
             "FPT calibration inside the loss.",
-            "Tau counts readings, so that it needs no time scale, and saturates logarithmically between the "
-            "shortest and the longest source life.",
+            "Tau counts readings, so that it needs no time scale, and saturates as tau / (1 + tau).",
             "Both directions run over a trailing window of 5 snapshots, so no later snapshot is used.",
             "16 hidden channels; each 2 x 2 block of pixels becomes channels, so the cell runs on 16 x 16.",
             "Alpha is minus a softplus. The 3, 5 and 7 kernels and their fusion run as one folded kernel.",
-            f"{Plan().steps} steps, each of 4 sequences from each of 6 bearings.",
+            f"{Plan().steps} steps, each of 4 sequences from each of 6 bearings, with random gain and "
+            "spectral tilt, and a penalty on leaving the prior.",
         ],
         limits=[
             "It learned from accelerated tests whose snapshots were 10 s to 10 min apart.",

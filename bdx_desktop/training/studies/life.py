@@ -92,9 +92,11 @@ def _baselines(examples: Sequence[Example]) -> dict[str, list[Prediction]]:
     timed = [Example(e.case, np.log(e.case.course.elapsed_s)[:, None], e.weight) for e in examples]
     elapsed = []
     for public in dict.fromkeys(example.case.public for example in timed):
-        others = [e for e in timed if e.case.public != public and e.case.stride == 1]
-        model = fit([e for e in others if e.case.public.rig == public.rig] or others, penalty=0.1)
-        elapsed += [example.predicted(model) for example in timed if example.case.public == public]
+        for origin in (SCORING_FPT, OWN_ONSET):
+            alike = [example for example in timed if example.case.origin == origin]
+            others = [e for e in alike if e.case.public != public and e.case.stride == 1]
+            model = fit([e for e in others if e.case.public.rig == public.rig] or others, penalty=0.1)
+            elapsed += [example.predicted(model) for example in alike if example.case.public == public]
     constant = [Prediction(e.case, np.full(len(e.features), 0.5)) for e in examples]
     return {"constant": constant, "elapsed_time": elapsed}
 
