@@ -42,7 +42,7 @@ def signal_charts(diagnosis: Diagnosis, progress: Progress = SILENT) -> SignalCh
     signal, evidence = diagnosis.signal, diagnosis.evidence
     stated_hz = signal.shaft_rpm / 60 if signal.shaft_rpm else None
     progress.report(0, "Drawing the waveform")
-    waveform = _waveform(signal)
+    waveform = waveform_chart(signal)
     progress.report(0.3, "Computing the spectrum")
     acceleration, velocity = _spectra(signal, (evidence and evidence.shaft_hz) or stated_hz)
     return SignalCharts(waveform, acceleration, velocity, _envelope(diagnosis), stated_hz)
@@ -69,7 +69,7 @@ def _own_unit(signal: Signal, suffix: str = "") -> str:
     return f"{unit_label(signal.unit) if signal.unit else ''} {suffix}".strip()
 
 
-def _waveform(signal: Signal) -> Chart:
+def waveform_chart(signal: Signal) -> Chart:
     name = signal.scale.quantity.capitalize() if signal.scale else "Amplitude"
     x, step = (TIME, 1 / signal.sample_rate_hz) if signal.sample_rate_hz else (Axis("Sample"), 1.0)
     trace = Trace(name, 0.0, step, MinMaxLevels(signal.samples))

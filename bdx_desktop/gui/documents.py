@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtCore import Signal as QtSignal
@@ -18,12 +18,16 @@ from bdx_desktop.gui import jobs
 from bdx_desktop.gui.worker import Task, Workers
 from bdx_desktop.report.details import NO_DETAILS, ReportDetails
 
+if TYPE_CHECKING:
+    from bdx_desktop.workflows.importing import Answers
+
 
 @dataclass(eq=False)
 class Document:
     """`inspection` always belongs to the present settings: an edit clears it.
 
     `typed` holds the user's settings by channel index. `channel` follows the worst channel until `pinned`.
+    `answers` are those from the import dialog; `asked` is set once that has been offered.
     """
 
     name: str
@@ -37,6 +41,8 @@ class Document:
     channel: int = 0
     pinned: bool = False
     report_draft: ReportDetails = NO_DETAILS
+    answers: Answers | None = None
+    asked: bool = False
 
     @property
     def signals(self) -> tuple[Signal, ...]:
@@ -101,6 +107,15 @@ class Documents(QObject):
     def reload(self, document: Document) -> None:
         self._start(document, read=document.path is not None)
 
+    def import_with(self, document: Document, answers: Answers) -> None:
+        """Read a file again with these answers. Open files that lack a rate may share its layout."""
+        document.answers = answers
+        superseded: dict[str, Any] = dict.fromkeys(("sample_rate_hz", "unit", "sensitivity"))
+        document.typed = {index: replace(typed, **superseded) for index, typed in document.typed.items()}
+        for each in self.all:
+            if each is document or (each.path and any(s.sample_rate_hz is None for s in each.signals)):
+                self.reload(each)
+
     def choose_channel(self, document: Document, channel: int) -> None:
         document.channel, document.pinned = channel, True
         self.changed.emit(document)
@@ -153,7 +168,13 @@ class Documents(QObject):
     def _start(self, document: Document, read: bool = False) -> None:
         self._stop(document)
         document.inspection, document.has_opinions, document.error = None, False, None
-        job = partial(jobs.analyse, document.path if read else None, document.original, dict(document.typed))
+        job = partial(
+            jobs.analyse,
+            document.path if read else None,
+            document.answers,
+            document.original,
+            dict(document.typed),
+        )
         document.task = self._workers.analysis.submit(
             job,
             partial(self._diagnosed, document),
@@ -165,6 +186,7 @@ class Documents(QObject):
     def _diagnosed(self, document: Document, result: tuple[Recording, jobs.Typed, Inspection]) -> None:
         original, document.typed, inspection = result
         document.pinned &= document.original is not None and original.sha256 == document.original.sha256
+        document.pinned &= document.channel < len(original.signals)
         document.original = original
         document.task = self._workers.background.submit(
             partial(jobs.ask_other_models, inspection),

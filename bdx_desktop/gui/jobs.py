@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bdx_desktop.domain.diagnosis import Inspection
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.run import HoldsRun
 from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings, Signal
 from bdx_desktop.report.details import ReportDetails
+
+if TYPE_CHECKING:
+    from bdx_desktop.workflows.importing import Answers
 
 Typed = dict[int, Settings]
 
@@ -33,21 +37,25 @@ def simulate_demo(progress: Progress) -> list[Recording]:
 
 
 def analyse(
-    path: Path | None, known: Recording | None, typed: Typed, progress: Progress
+    path: Path | None, answers: Answers | None, known: Recording | None, typed: Typed, progress: Progress
 ) -> tuple[Recording, Typed, Inspection]:
     """Reads `path` if there is one. Settings typed for a file's earlier content do not carry over."""
     from bdx_desktop.readers.runs import holds_run
     from bdx_desktop.workflows.diagnose import first_verdict
-    from bdx_desktop.workflows.opening import open_recording
+    from bdx_desktop.workflows.importing import open_with_answers
 
-    if path and known is None and holds_run(path):
+    if path and known is None and answers is None and holds_run(path):
         raise HoldsRun(f"{path.name} holds a bearing's history.")
-    original = open_recording(path, progress=progress.part(0, 0.5)) if path else known
+    original = open_with_answers(path, answers, progress.part(0, 0.5)) if path else known
     assert original is not None
-    if known and original.sha256 != known.sha256:
+    if known and _content(original) != _content(known):
         typed = {}
     recording = replace(original, signals=with_typed(original, typed))
     return original, typed, first_verdict(recording, progress.part(0.5, 1))
+
+
+def _content(recording: Recording) -> tuple[str, list[str]]:
+    return recording.sha256, [signal.name for signal in recording.signals]
 
 
 def ask_other_models(inspection: Inspection, progress: Progress) -> Inspection:

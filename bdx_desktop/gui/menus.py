@@ -57,6 +57,7 @@ class Menus:
         menu.addSeparator()
         self._report = add("&Export report…", "Ctrl+E", lambda: window.workspace.export_report())
         add("Give typed &settings to files that lack them", "", lambda: window.workspace.share_settings())
+        add("&Import options…", "Ctrl+I", lambda: window.workspace.ask_how_to_import())
         add("Read and analyse a&gain", "F5", lambda: window.workspace.shown_page.reload())
         self.add(menu, "Cancel running &work", "Esc", window.activity.cancel)
         menu.addSeparator()

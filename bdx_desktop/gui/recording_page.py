@@ -66,6 +66,7 @@ class StatusPage(QWidget):
 
 class RecordingPage(QWidget):
     report_requested = Signal()
+    import_requested = Signal()
 
     def __init__(self, documents: Documents, context: Context) -> None:
         super().__init__()
@@ -87,6 +88,7 @@ class RecordingPage(QWidget):
         self.alike.setToolTip("A changed setting also changes on the channels that had the same value")
         self.report_button = button("Export report…", self.report_requested.emit, "primary", "report")
         self.strip, self.card, self.status = SettingsStrip(), VerdictCard(), StatusPage()
+        self.import_button = button("Import options…", self.import_requested.emit)
         self.diagnosis_tab, self.spectrogram_tab = DiagnosisTab(context), SpectrogramTab(context)
         self.unit = Choice(FrequencyUnit, context.preferences.get("frequency_unit", ""))
         self.tabs = QTabWidget()
@@ -103,7 +105,7 @@ class RecordingPage(QWidget):
         self._body.addWidget(self.status)
         self._body.addWidget(self.result)
         names = column(row(self.title, self.simulated, STRETCH), self._facts, spacing=0)
-        header = row(names, self.alike, self.channel, self.report_button, spacing=12)
+        header = row(names, self.alike, self.channel, self.import_button, self.report_button, spacing=12)
         header.setStretch(0, 1)
         layout = column(header, self.strip, self._body)
         layout.setStretchFactor(self._body, 1)
@@ -134,6 +136,8 @@ class RecordingPage(QWidget):
         if document.original:
             self.strip.show_signal(document.signals[document.channel], diagnosis.needs if diagnosis else ())
         self.report_button.setEnabled(diagnosis is not None)
+        recognised = document.original is not None and document.original.format.endswith("layout")
+        self.import_button.setVisible(document.path is not None and not recognised)
         if diagnosis:
             self.card.show_document(document, diagnosis)
             self._plot(diagnosis)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget
 
 from bdx_desktop.domain.run import HoldsRun
 from bdx_desktop.domain.signal import Recording
@@ -64,6 +64,7 @@ class Workspace(QSplitter):
         self.documents.changed.connect(self._document_changed)
         self.histories.changed.connect(self._history_changed)
         self.page.report_requested.connect(self.export_report)
+        self.page.import_requested.connect(self.ask_how_to_import)
         # Freezing keeps torch's many objects out of every later collection. Whatever stops the model from
         # loading is reported with the first file that needs it.
         context.workers.analysis.submit(
@@ -123,6 +124,15 @@ class Workspace(QSplitter):
         elif isinstance(self.files.current, History):
             self.life_page.ask_for_report()
 
+    def ask_how_to_import(self) -> None:
+        from bdx_desktop.gui.import_dialog import ImportDialog
+
+        if (document := self.current) and document.path and document.path.is_file():
+            document.asked = True
+            dialog = ImportDialog(document.path, document.answers, self.context, self)
+            dialog.chosen.connect(partial(self.documents.import_with, document))
+            dialog.open()
+
     def share_settings(self) -> None:
         if self.current:
             count = self.documents.share_settings(self.current)
@@ -158,6 +168,15 @@ class Workspace(QSplitter):
         self.pages.setCurrentWidget(self.shown_page)
         self.changed.emit()
 
+    def _ask_if_unclear(self, document: Document) -> None:
+        from bdx_desktop.workflows.importing import is_unclear
+
+        unprompted = document is self.current and not document.asked and not QApplication.activeModalWidget()
+        document.asked = True
+        # A snapshot of a history has no hash: it was read with the history's settings.
+        if unprompted and document.original and document.original.sha256 and is_unclear(document.original):
+            self.ask_how_to_import()
+
     def _history_changed(self, history: History) -> None:
         if history.path and history.has_result:
             self.context.preferences.add_recent(history.path)
@@ -171,4 +190,5 @@ class Workspace(QSplitter):
             self.documents.close(document)
         if document.path and document.inspection and not document.has_opinions:
             self.context.preferences.add_recent(document.path)
+            self._ask_if_unclear(document)
         self.changed.emit()

@@ -74,8 +74,9 @@ def read_bearing_list(path: Path) -> list[Bearing]:
     columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
     if "designation" not in columns or not (columns.keys() >= {*_ORDERS} or columns.keys() >= {*_GEOMETRY}):
         raise ReadError(
-            f"{path.name} is not a bearing list. It needs a “designation” column, and either bpfo, bpfi, bsf and "
-            f"ftf, or elements, element_diameter_mm and pitch_diameter_mm. Its headings: {', '.join(table.columns)}."
+            f"{path.name} is not a bearing list. It needs a “designation” column, and either bpfo, bpfi, "
+            "bsf and ftf, or elements, element_diameter_mm and pitch_diameter_mm. "
+            f"Its headings: {', '.join(table.columns)}."
         )
     if table.empty:
         raise ReadError(f"{path.name} lists no bearings. Add a row for each below the headings.")

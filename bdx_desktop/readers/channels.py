@@ -90,7 +90,7 @@ def _no_waveform(content: Content, spectra: list[str]) -> str:
         )
     if content.series:
         names = ", ".join(series.name for series in content.series[:6])
-        return f"it holds no waveform, only times, counters or settings ({names}). Export the vibration samples too."
+        return f"it holds no waveform, only times, counters or settings ({names}). Export the samples too."
     return "it holds no waveform: no array of numbers in it is long enough. Export the vibration samples."
 
 
@@ -136,7 +136,8 @@ def _rate(clock: _Clock | None, stated: Finding | None) -> tuple[Finding | None,
     if stated:
         units_s = (unit_s,) if unit_s else (1.0, 1e-3, 1e-6, 1e-9, 1 / stated.value)
         errors = [abs(timebase.step * unit * stated.value - 1) for unit in units_s]
-        if min(errors) <= max(_AGREEMENT, timebase.doubt):
+        # Where the unit is known, a long span of times is more exact than a nominal rate or a rounded step.
+        if min(errors) <= max(1e-4 if unit_s else _AGREEMENT, 3 * timebase.doubt):
             return stated, ""
     if unit_s is None and timebase.step >= 1:
         doubt = f"“{clock.name}” rises by {timebase.step:g} a row, but the file does not say in what unit."
@@ -145,7 +146,7 @@ def _rate(clock: _Clock | None, stated: Finding | None) -> tuple[Finding | None,
     if not 1e-6 < rate_hz < 1e10:
         return stated, ""
     measured = Finding(rate_hz, f"times in “{clock.name}”" + ("" if unit_s else ", taken as seconds"))
-    if stated:
+    if stated and abs(rate_hz / stated.value - 1) > _AGREEMENT:
         return measured, (
             f"The file states {stated.value:g} Hz ({stated.where}), but its times give {rate_hz:g} Hz, "
             "which is used. Enter the rate if that is wrong."
@@ -201,9 +202,8 @@ def _with_missing_values_marked(signal: Signal) -> Signal:
     samples = np.where(present, signal.samples[: len(present)], np.nan)
     notes = list(signal.notes)
     if missing := len(present) - np.count_nonzero(present):
-        notes.append(
-            f"Missing values: {missing:,} of {len(present):,}, the first at sample {np.argmin(present) + 1:,}."
-        )
+        first = np.argmin(present) + 1
+        notes.append(f"Missing values: {missing:,} of {len(present):,}, the first at sample {first:,}.")
     if trailing >= _SHORTER_CHANNEL_ROWS:
         notes.append(f"The values of the last {trailing:,} rows are missing, so the channel ends early.")
     return replace(signal, samples=samples, notes=tuple(notes))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -165,6 +166,7 @@ _RULES = (
 )
 
 
+@lru_cache(maxsize=4096)
 def _match(name: str) -> tuple[_Rule, frozenset[str]] | None:
     """The rule for a name, and the name's other words."""
     parts = words(name)[-8:]

@@ -32,7 +32,8 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
     except MemoryError as error:
         raise ReadError(
-            f"Cannot read {path.name}: it does not fit in memory. Export a shorter stretch or fewer channels."
+            f"Cannot read {path.name}: it is damaged, or too large for this computer's memory. "
+            "Export it again, with a shorter stretch or fewer channels."
         ) from error
     except ImportError as error:
         raise ReadError(

@@ -48,7 +48,8 @@ _FOREIGN = {
     b"version https://git-lfs": "a Git LFS pointer; download the file that it stands for",
 }
 _STAMP_IN_NAME = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)[-._]?(\d\d)[-._]?(\d\d)(?:[-._T ]?(\d\d)[-._:h]?(\d\d)(?:[-._:m]?(\d\d))?)?(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)[-._]?(\d\d)[-._]?(\d\d)"
+    r"(?:[-._T ]?(\d\d)[-._:h]?(\d\d)(?:[-._:m]?(\d\d))?)?(?!\d)"
 )
 
 
@@ -61,8 +62,8 @@ class Survey:
     channels: Channels
 
 
-def read_recording(path: Path | str, progress: Progress = SILENT) -> Recording:
-    return survey_file(Path(path), NO_HINTS, progress).recording
+def read_recording(path: Path | str, progress: Progress = SILENT, hints: Hints = NO_HINTS) -> Recording:
+    return survey_file(Path(path), hints, progress).recording
 
 
 def survey_file(path: Path, hints: Hints = NO_HINTS, progress: Progress = SILENT) -> Survey:

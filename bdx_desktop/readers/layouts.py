@@ -59,8 +59,8 @@ def _cwru(content: Content, channels: Channels, file_name: str) -> bool:
         rate_hz, nominal_rpm = _cwru_records()[record]
         if signal.shaft_rpm is not None and abs(signal.shaft_rpm / nominal_rpm - 1) > _CWRU_SPEED_TOLERANCE:
             note = (
-                f"The file stores {signal.shaft_rpm:g} rpm, but this record ran at about {nominal_rpm:g} rpm, "
-                "which is used."
+                f"The file stores {signal.shaft_rpm:g} rpm, but this record ran at about "
+                f"{nominal_rpm:g} rpm, which is used."
             )
             signal = replace(signal, shaft_rpm=None, notes=(*signal.notes, note))
         position, designation = _CWRU_POSITIONS[match[2].upper()]
@@ -125,6 +125,8 @@ def _ims(content: Content, channels: Channels, file_name: str) -> bool:
     _imply_for_all(
         channels, "IMS layout", sample_rate_hz=20480.0, shaft_rpm=2000.0, bearing=bundled_bearing("ZA-2115")
     )
+    for index, (series, signal) in enumerate(channels.signals.items()):
+        channels.signals[series] = replace(signal, position=f"bearing {index * 4 // len(shape) + 1}")
     return True
 
 

@@ -30,8 +30,8 @@ def check_samples(count: int, file_bytes: int) -> None:
 def check_channels(count: int) -> None:
     if count > MAX_CHANNELS:
         raise ReadError(
-            f"it has {count:,} channels, and the limit is {MAX_CHANNELS}. Export fewer or, if each row is one "
-            "snapshot of a bearing's life, open it as a run."
+            f"it has {count:,} channels, and the limit is {MAX_CHANNELS}. Export fewer or, if each row is "
+            "one snapshot of a bearing's life, open it as a run."
         )
 
 

@@ -43,13 +43,13 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def parse_number(text: str, decimal: str | None = None) -> float:
-    """The value of `text`. `decimal` settles `1,234`; without it, that raises ValueError as any non-number does."""
+    """The value of `text`. `decimal` settles `1,234`; without it, that raises ValueError as words do."""
     plain = _tidy(text)
     if _EITHER_WAY.fullmatch(plain):
         if decimal is None:
             raise ValueError(
                 f"“{text.strip()}” could be {plain.replace(',', '.').rstrip('0').rstrip('.')} or "
-                f"{re.sub('[.,]', '', plain)}; write it without a thousands separator, or with a fourth decimal"
+                f"{re.sub('[.,]', '', plain)}; leave out the thousands separator, or add a fourth decimal"
             )
         return float(plain.replace(decimal, "#").replace(",", "").replace(".", "").replace("#", "."))
     if _PLAIN.fullmatch(plain):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.dsp.tachometer import tachometer_pulses
 from bdx_desktop.readers.content import Content, Fact, Hints, Series
 from bdx_desktop.readers.facts import path_words, setting_named
 from bdx_desktop.readers.headings import HERTZ_PER, RPM_PER, SECONDS_PER, unit_key, vibration_unit, words
@@ -26,6 +27,7 @@ _SPECTRAL = re.compile(
 _AUXILIARY = re.compile(
     r"tach|tacho|tachometer|keyphasor|temp|temperature|temperatur|humidity|battery|label|class|status|marker"
 )
+_TACHOMETER = re.compile(r"tach|tacho|tachometer|keyphasor|rpm|speed|marker")
 _COUNTER = re.compile(
     r"index|idx|n|no|nr|num|number|id|samples?|sequence|seq|count|counter|row|points?|unnamed"
 )
@@ -56,7 +58,7 @@ def assign_roles(content: Content, hints: Hints) -> Roles:
     for series, kind in kinds.items():
         if kind == "waveform" and any(_is_spectrum_on(axis, series, kinds) for axis in frequency_axes):
             kind = "spectrum"
-        if kind == "waveform":
+        if kind == "waveform" or (kind != "spectrum" and _is_tachometer(series)):
             roles.waveforms.append(series)
             continue
         roles.left_out[series] = kind
@@ -185,6 +187,11 @@ def _numeric_kind(series: Series) -> str:
     return "waveform"
 
 
+def _is_tachometer(series: Series) -> bool:
+    """Its pulses give the shaft speed, so it stays among the channels."""
+    return _has_word(series, _TACHOMETER) and tachometer_pulses(series.values.astype(np.float64)) is not None
+
+
 def _is_vibration(series: Series) -> bool:
     return vibration_unit(series.unit) not in (None, "V", "mV", "counts")
 
@@ -202,13 +209,20 @@ def _axis_kind(series: Series, direction: int) -> str | None:
         return "time"
     if unit in HERTZ_PER or unit in ("cpm", "order", "orders") or _has_word(series, _FREQUENCY):
         return None if setting_named(series.name) == "shaft_rpm" else "frequency"
-    steps = np.diff(_probe(series.values[:_PROBE]).astype(np.float64))
-    is_even = len(steps) > 1 and np.ptp(steps) <= 0.1 * abs(steps.mean())
-    if (len(series.values) < 32 and not is_even) or setting_named(series.name) == "shaft_rpm":
-        return None
+    steps = np.diff(_probe(series.values).astype(np.float64))
+    usual_step = np.median(steps)
+    is_even = np.mean(np.abs(steps - usual_step) <= 0.1 * abs(usual_step)) > 0.8
     unlabelled = series.column in (0, 1) and not series.named
+    never_turns = len(steps) >= 32 and (direction * steps >= 0).all()
+    # Counters and clocks may wrap; a train of decaying impacts also falls far more often than it rises.
+    wraps = is_even and direction > 0 and (unlabelled or not (steps % 1).any())
+    if (
+        not (never_turns or wraps or (is_even and np.ptp(np.sign(steps)) == 0))
+        or setting_named(series.name) == "shaft_rpm"
+    ):
+        return None
     plain_axis = "x" in path_words(series.path) or words(series.name) in (("var", "1"), ("0",))
-    counts = (len(steps) and np.median(steps) == 1) or _has_word(series, _COUNTER)
+    counts = usual_step == 1 or _has_word(series, _COUNTER)
     return "time" if direction > 0 and not unit and not counts and (unlabelled or plain_axis) else "index"
 
 
@@ -225,14 +239,10 @@ def _is_spectrum_on(axis: Series, series: Series, kinds: dict[Series, str]) -> b
 
 def _is_unlabelled_spectrum(kinds: dict[Series, str]) -> bool:
     """Magnitudes, which crowd down to zero, beside an axis too coarse for any waveform's seconds."""
-    axis, *others = kinds or [None]
-    if (
-        axis is None
-        or axis.named
-        or kinds[axis] != "time"
-        or axis.values.dtype.kind != "f"
-        or len(axis.values) < 100
-    ):
+    if not kinds:
+        return False
+    axis, *others = kinds
+    if axis.named or kinds[axis] != "time" or axis.values.dtype.kind != "f" or len(axis.values) < 100:
         return False
     probes = [_probe(series.values) for series in others if kinds[series] == "waveform"]
     magnitudes = [

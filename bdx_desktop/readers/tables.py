@@ -67,7 +67,7 @@ def column_key(heading: str) -> str:
 
 
 def find_column(table: pd.DataFrame, *names: str) -> str | None:
-    """The heading of the first of `names` that the table has, whatever its case, spaces and bracketed unit."""
+    """The heading of the first of `names` that the table has, whatever its case, spaces and unit."""
     headings = {_bare(_UNIT_IN_BRACKETS.sub("", heading)): heading for heading in reversed(table.columns)}
     headings |= {_bare(heading): heading for heading in reversed(table.columns)}
     return next((headings[key] for key in map(_bare, names) if key in headings), None)
@@ -211,8 +211,8 @@ def _headings_and_body(rows: Rows, heading_line: int, separator: str) -> tuple[l
     for line, row in body.items():
         if separator == "," and any(map(is_number, row[width:])):
             raise ReadError(
-                f"line {line} has more cells than there are headings. If a comma is the decimal mark or part of "
-                "a name, put the cell in quotes, or separate the cells with semicolons."
+                f"line {line} has more cells than there are headings. If a comma is the decimal mark or "
+                "part of a name, put the cell in quotes, or separate the cells with semicolons."
             )
     kept = [column for column, heading in enumerate(headings) if heading]
     repeats: Counter[str] = Counter()

@@ -30,7 +30,7 @@ def search_bearings(text: str = "") -> list[Bearing]:
 
 
 def find_bearing(designation: str) -> Bearing:
-    """The row for `6205`, `6205-2RS` or `NSK 6205`. With no maker: the user's own row, else the first listed."""
+    """The row for `6205`, `6205-2RS` or `NSK 6205`. With no maker: the user's own, else the first."""
     table = _table()
     plain = _key(_SEAL_SUFFIX.sub("", designation.strip()))
     for wanted in (_key(designation), plain):

@@ -78,7 +78,8 @@ def uff_writer(binary):
     def write(path, samples, rate_hz):
         function = pyuff.prepare_58(
             binary=binary, func_type=1, rsp_node=1, rsp_dir=3, ref_node=1, ref_dir=3, rsp_ent_name="acc",
-            data=samples, x=np.arange(len(samples)) / rate_hz, abscissa_spacing=1, abscissa_spec_data_type=17,
+            data=samples.astype(float), x=np.arange(len(samples)) / rate_hz,
+            abscissa_spacing=1, abscissa_spec_data_type=17,
             ordinate_spec_data_type=12, ordinate_axis_units_lab="g", orddenom_spec_data_type=0,
         )  # fmt: skip
         pyuff.UFF(str(path)).write_sets(function, "add")

@@ -10,8 +10,13 @@ import pytest
 import scipy.io
 import soundfile
 
+from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.domain.signal import Settings
 from bdx_desktop.readers.files import read_recording
+from bdx_desktop.simulation.demo import motor_waveform
+from bdx_desktop.workflows.demo import DEMO_BEARING
+from bdx_desktop.workflows.diagnose import diagnose_signal
 
 X, Y = np.random.default_rng(3).normal(size=(2, 2000))
 T = np.arange(2000) / 5120
@@ -26,6 +31,15 @@ def test_every_format_gives_the_same_signal(save):
     assert (signal.sample_rate_hz, signal.unit, signal.notes) == (25600, "g", ())
     assert signal.sources.keys() == {"sample_rate_hz", "unit"}
     np.testing.assert_allclose(signal.samples, X, atol=1e-5)
+
+
+def test_every_format_gives_the_same_verdict(save):
+    samples = motor_waveform(DEMO_BEARING, 1800, 12000, 1.5, Verdict.INNER_RACE, 10, seed=1)
+    signal = read_recording(save(samples, 12000)).signals[0]
+    diagnosis = diagnose_signal(
+        signal.with_settings(Settings(shaft_rpm=1800, bearing=DEMO_BEARING)), "envelope"
+    )
+    assert diagnosis.verdict is Verdict.INNER_RACE
 
 
 def test_a_cut_off_copy_is_refused_or_a_true_beginning(save):
@@ -226,6 +240,16 @@ def test_a_tdms_spectrum_is_refused(tmp_path):
         )
     with pytest.raises(ReadError, match="not a time signal"):
         read_recording(tmp_path / "a.tdms")
+
+
+def test_a_damaged_heap_of_strings_is_refused_at_once(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("x", data=X).attrs["unit"] = "g"
+    raw = bytearray((tmp_path / "a.h5").read_bytes())
+    raw[raw.index(b"GCOL") + 24] = 200
+    (tmp_path / "a.h5").write_bytes(raw)
+    with pytest.raises(ReadError, match="damaged"):
+        read_recording(tmp_path / "a.h5")
 
 
 def huge_hdf5(path):

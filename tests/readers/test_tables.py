@@ -40,9 +40,12 @@ def saved(tmp_path):
         MANIFEST.replace("12000", '"12,000"'),
         MANIFEST.replace(",", "\t").replace("\n", "\r\n"),
         "sep=;\nRoute 4, March;;;\n;;;\n" + EUROPEAN.replace("\n", ";;\n\n") + "Total;1\n",
+        MANIFEST.replace("sample_rate_hz", "Sample rate (kHz)")
+        .replace("12000", "12")
+        .replace("1796.5", "1796.5 rpm"),
         "# made by hand\n" + MANIFEST.replace("sample_rate_hz", " Sample Rate (Hz)").replace("bpfo", "BPFO"),
     ],
-    ids=["plain", "European", "grouped", "quoted", "tabs", "title and total", "spelling"],
+    ids=["plain", "European", "grouped", "quoted", "tabs", "title and total", "units", "spelling"],
 )
 def test_a_manifest_reads_alike_however_it_is_saved(saved, tmp_path, text, encoding):
     (row,) = read_manifest(saved(text, encoding))

@@ -14,11 +14,9 @@ T = np.arange(COUNT) / 12800
 
 
 def rows(template, comma=False):
-    """One line per sample. In the template: n, t (s), ms, us, x, y, and xi (whole counts)."""
+    """One line per sample. In the template: n, t (s), ms, us, x, y, and size (of y)."""
     lines = (
-        template.format(
-            n=n, t=f"{t:.9f}", ms=f"{t * 1e3:.6f}", us=f"{t * 1e6:.0f}", x=x, y=y, xi=round(x * 1000)
-        )
+        template.format(n=n, t=f"{t:.9f}", ms=f"{t * 1e3:.6f}", us=f"{t * 1e6:.0f}", x=x, y=y, size=abs(y))
         for n, (t, x, y) in enumerate(zip(T, X, Y, strict=True))
     )
     text = "\n".join(lines) + "\n"
@@ -102,6 +100,11 @@ KINDS = {
     "epoch seconds": ("timestamp,a\n" + stamps("1709287200.{f}"), ["a"], 12800, None),
     "epoch microseconds": ("timestamp,a\n" + stamps("1709287200{f}"), ["a"], 12800, None),
     "a time for each channel": ("t1,a,t2,b\n" + rows("{t},{x},{t},{y}"), ["a", "b"], 12800, None),
+    "legend": ("Legend\tDE\tNDE\nOn/Off\tON\tON\nVolts/Unit\t0.1\t0.1\n\nData\n" + rows("{x}\t{y}"), ["DE", "NDE"], None, None),
+    "a label before each row of the preamble": ('"INTERVAL",7.8125E-5\n"VERT_UNITS","S","V"\n"SIGNAL","Time","CH 1"\n"DATA"\n' + rows("{t},{x}"), ["CH 1"], 12800, "V"),
+    "step beside the headings": ("CH1,CH2,t0 =-5.0e-03, tInc = 7.8125e-05,\n" + rows("{x},{y},,"), ["CH1", "CH2"], 12800, None),
+    "row of dashes": ("t,a\n-,-\n" + rows("{t},{x}"), ["a"], 12800, None),
+    "spectrum beside the waveform": ("Time (s),a,Freq (Hz),Amp\n" + rows("{t},{x},{n},{size}"), ["a"], 12800, None),
     "one row": (",".join(map(str, X)), ["1"], None, None),
     "channels in rows": ("".join(f"{name};{';'.join(map(str, row))}\n" for name, row in (("time", T), ("a", X))).replace(".", ","), ["a"], 12800, None),
 }  # fmt: skip
@@ -246,7 +249,7 @@ def test_a_gap_is_kept_open_and_reported(read):
 
 
 @pytest.mark.parametrize("row", [0, 2, 200])
-@pytest.mark.parametrize("cell", ["", "NaN", "#N/A", "inf", "OVER", "1.#QNAN"])
+@pytest.mark.parametrize("cell", ["", "NaN", "#N/A", "inf", "OVER", "1.#QNAN", "ca. 3"])
 def test_a_missing_value_keeps_its_place(read, cell, row):
     lines = rows("{t},{x}").splitlines()
     lines[row] = f"{T[row]},{cell}"
@@ -266,6 +269,25 @@ def test_a_row_cut_in_half_is_left_out_with_a_note(read):
     assert "cut off" in recording.notes[0]
 
 
+def test_a_date_and_a_time_stated_apart_are_joined(read):
+    assert str(read("Date,14.03.2021\nTime,10:00:01\na\n" + rows("{x}")).recorded_at) == "2021-03-14 10:00:01"
+
+
+def test_a_tachometer_stays_for_its_pulses(read):
+    text = "a,tacho\n" + "".join(f"{X[n % COUNT]},{5 * (n % 200 < 10)}\n" for n in range(8000))
+    assert [signal.name for signal in read(text).signals] == ["a", "tacho"]
+
+
+def test_decimal_commas_that_begin_far_down_are_no_thousands(read):
+    (signal,) = read("a\n" + "0\n" * 40_000 + "".join(f"{x:.3f}\n" for x in X).replace(".", ",")).signals
+    np.testing.assert_allclose(signal.samples[-COUNT:], X, atol=1e-3)
+
+
+def test_decaying_impacts_are_no_counter(read):
+    impacts = np.exp(-(np.arange(3000) % 100) / 20)
+    np.testing.assert_allclose(read("\n".join(map(str, impacts))).signals[0].samples, impacts)
+
+
 def test_a_dead_sensor_still_opens(read):
     (signal,) = read("t,a\n" + rows("{t},0")).signals
     assert (signal.name, signal.sample_rate_hz) == ("a", 12800)
@@ -279,6 +301,9 @@ def test_a_dead_sensor_still_opens(read):
         ("f,PSD\n" + rows("{n},{x}"), "not a time signal"),
         ("X unit: Hz\nx,y\n" + rows("{ms},{x}"), "not a time signal"),
         ("t,a\n" + rows("{t}|{x}", True).replace("|", ","), "commas both"),
+        (rows("{ms},{size}"), "not a time signal"),
+        ("axis,a\n" + rows("x,{x}\ny,{y}"), "take turns"),
+        (f'{{"fs": 100, "x": {X.tolist()}}}', "JSON"),
         ("time\n" + rows("{t}"), "only times"),
         ("t,a\n", "no rows of numbers"),
         ("t,a\n0,1.5\n", "only one row"),

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import re
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.readers.content import Content, Hints
+from bdx_desktop.readers.failures import DAMAGED
 from bdx_desktop.readers.formats.variables import Annotated, collect
 from bdx_desktop.readers.limits import check_items, check_samples
 
@@ -16,6 +20,8 @@ if TYPE_CHECKING:
     import h5py
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_TEXT_HEAP = re.compile(rb"GCOL\x01...(.{4})\0{4}", re.DOTALL)
+_BLOCK_BYTES = 2**20
 
 
 def is_hdf5(head: bytes) -> bool:
@@ -52,9 +58,10 @@ def load_hdf5(path: Path, progress: Progress) -> tuple[dict[str, Any], list[str]
 
 
 def audit(file: h5py.File, path: Path) -> tuple[dict[str, Any], list[str]]:
-    """The file's own objects by name, parents first, and the names that lead outside it. Checks the limits."""
+    """The file's own objects by name, parents first, and the names that lead outside it. Checks limits."""
     import h5py
 
+    _check_text_heaps(path)
     objects, outside, declared = {}, [], 0
     for name, item in _members(file, "", {file.id}):
         if item is None or (isinstance(item, h5py.Dataset) and (item.is_virtual or item.external)):
@@ -64,8 +71,26 @@ def audit(file: h5py.File, path: Path) -> tuple[dict[str, Any], list[str]]:
         check_items(len(objects))
         if isinstance(item, h5py.Dataset):
             declared += (item.size or 0) * max(item.dtype.itemsize // 8, 1)
+            if item.attrs.get("MATLAB_empty") and item.size <= 32:
+                # Such a data set holds a shape, which the MAT loader allocates as it stands.
+                check_items(math.prod(item[()].ravel().tolist()))
             check_samples(declared, path.stat().st_size)
     return objects, outside
+
+
+def _check_text_heaps(path: Path) -> None:
+    """libhdf5 loops for ever on a heap of strings in which an entry's size is damaged."""
+    with path.open("rb") as file:
+        for block_start in range(0, path.stat().st_size, _BLOCK_BYTES):
+            file.seek(block_start)
+            for match in _TEXT_HEAP.finditer(file.read(_BLOCK_BYTES + 16)):
+                file.seek(block_start + match.start())
+                heap, offset = file.read(min(int.from_bytes(match[1], "little"), 16 * _BLOCK_BYTES)), 16
+                while offset + 16 <= len(heap):
+                    index, size = struct.unpack_from("<H6xQ", heap, offset)
+                    if (not index and not size) or size >= 2**32:
+                        raise ReadError(DAMAGED)
+                    offset += 16 + size + -size % 8 if index else size
 
 
 def _members(group: h5py.Group, prefix: str, seen: set[Any]) -> Iterator[tuple[str, Any]]:

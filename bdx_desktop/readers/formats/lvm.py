@@ -60,6 +60,9 @@ def _add_channels(names: tuple[str, ...], segments: list[Segment], group: str, c
             for key in ("Y_Unit_Label", "X_Dimension", "Delta_X")
             if entry < len(header.get(key, ()))
         }
+        if name == "X_Value" and stated.get("Delta_X") == 1:
+            # LabVIEW's default, written when the waveform was given no timing.
+            continue
         if name == "X_Value":
             over_time = stated.get("X_Dimension", "Time") in ("Time", "")
             content.series.append(Series(name, values, "s" if over_time else "Hz", (group,), column))

@@ -1,7 +1,7 @@
 """Checks a MAT file's structure before it is loaded.
 
-The compiled loader trusts the type codes and sizes in the file: a damaged one can crash the process or make it
-allocate without limit.
+The compiled loader trusts the type codes and sizes in the file: a damaged one can crash the process or
+make it allocate without limit.
 """
 
 from __future__ import annotations
@@ -64,7 +64,7 @@ def check_v5(path: Path) -> bool:
 
 
 class _Stream:
-    """Reads forward, inflating if need be. Skips wait for the next read, so that the last one costs nothing."""
+    """Reads forward, inflating if need be. Skips wait for the next read, so the last one is free."""
 
     def __init__(self, file: BinaryIO, compressed: bool) -> None:
         self._file = file

@@ -75,7 +75,7 @@ def _spelled(cell: object) -> str:
 
 
 def _check_extent(path: Path) -> None:
-    """The library allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot."""
+    """The library allocates the rectangle around a sheet's cells, and aborts the process if it cannot."""
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise ReadError("it is a zip archive and no Excel workbook. Unpack it, and open the files in it.")

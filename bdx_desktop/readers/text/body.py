@@ -11,7 +11,7 @@ import numpy as np
 
 from bdx_desktop.readers.dates import readings
 from bdx_desktop.readers.limits import check_samples
-from bdx_desktop.readers.numbers import parse_number
+from bdx_desktop.readers.numbers import decimal_mark, parse_number
 from bdx_desktop.readers.text.dialect import COMMENT, EMPTY, MOMENT, NUMBER, TEXT, Dialect, kind_of
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _FOOTER_NUMBER_ROWS = 3
 
 @dataclass
 class Body:
-    """`text_rows` are the rows that began with words. `dates_in_doubt` is set if day and month may be swapped."""
+    """`text_rows` began with words. `dates_in_doubt` is set if day and month may be swapped."""
 
     columns: dict[int, np.ndarray] = field(default_factory=dict)
     rows: int = 0
@@ -88,7 +88,7 @@ def read_body(
 
 
 class _Padded:
-    """A stream behind a heading of full width. Without one, pandas takes the width from each chunk's own rows."""
+    """A stream behind a heading of full width. Without one, pandas goes by each chunk's own rows."""
 
     def __init__(self, stream: TextIO, dialect: Dialect) -> None:
         self._stream = stream
@@ -141,9 +141,10 @@ def _numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
     # With a decimal comma, a point groups thousands; making it unreadable leaves it to parse_number.
     plain = [text.replace(".", "#").replace(",", ".") for text in texts] if decimal == "," else texts
     values = np.array(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), dtype=np.float64)
-    for row in np.flatnonzero(np.isnan(values)):
-        if kind_of(texts[row].strip()) == NUMBER:
-            values[row] = parse_number(texts[row], decimal or ".")
+    rows = [row for row in np.flatnonzero(np.isnan(values)) if kind_of(texts[row].strip()) == NUMBER]
+    # The first lines may have held whole numbers only, or another column's decimal mark.
+    own_decimal = decimal_mark(texts[row] for row in rows[:1000]) or decimal or ","
+    values[rows] = [parse_number(texts[row], own_decimal) for row in rows]
     return values
 
 

@@ -46,7 +46,8 @@ class Dialect:
 
     def __str__(self) -> str:
         split = f"separated by {SEPARATORS[self.separator]}" if max(self.columns) else "one column"
-        return f"{split}, decimal {'comma' if self.decimal == ',' else 'point'}, data from line {self.first_row + 1}"
+        mark = "comma" if self.decimal == "," else "point"
+        return f"{split}, decimal {mark}, data from line {self.first_row + 1}"
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -74,7 +75,7 @@ def kind_of(cell: str) -> str:
 
 
 def find_separator(lines: list[str]) -> str:
-    """The separator that leaves the most cells readable. `1,5;2,5` is why this needs the decimal mark in view."""
+    """The separator that leaves the most cells readable. With either decimal mark, that settles `1,5;2,5`."""
     sample = _sample(lines)
     present = [separator for separator in SEPARATORS if any(separator in line.strip() for line in sample)]
     scores = {s: sum(_score(split(line, s), s) for line in sample) for s in present}
@@ -106,7 +107,7 @@ def find_dialect(lines: list[str], separator: str) -> Dialect:
     cells = [row[n] for row in (*rows, *top[:8]) for n in columns if n < len(row)]
     if separator == "," and len(columns) % 2 == 0 and _are_halves_of_decimals(cells):
         raise ReadError(
-            "it uses commas both between columns and as the decimal mark, so its numbers cannot be told apart. "
+            "it uses commas both between columns and as the decimal mark, so its numbers are unclear. "
             "Export it with semicolons or decimal points."
         )
     quoted = any('"' in line for line in (*_sample(lines), *lines[first_row : first_row + 24]))
@@ -146,7 +147,7 @@ def _is_one_column_with_decimal_commas(lines: list[str]) -> bool:
     if wholes == sorted(set(wholes)) or any(len(pair[2]) > 1 for _, pair in pairs):
         return False
     raise ReadError(
-        f"“{pairs[0][1][0].strip()}” could be one number or two. Add a heading, or export it with decimal points."
+        f"“{pairs[0][1][0].strip()}” could be one number or two. Add a heading, or use decimal points."
     )
 
 
@@ -159,7 +160,7 @@ def _are_halves_of_decimals(cells: list[str]) -> bool:
 
 
 def _decimal(cells: list[str], separator: str) -> str | None:
-    if proven := decimal_mark(cells):
+    if proven := decimal_mark(cells[:24]) or decimal_mark(cells):
         return proven
     # Every value has three decimals or none. Whole thousands would be very odd in a waveform.
     marks = {mark for cell in cells if kind_of(cell) == NUMBER for mark in ".," if mark in cell}

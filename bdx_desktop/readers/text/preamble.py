@@ -21,8 +21,9 @@ _VALUE = r"[-+]?(?:\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+(?!\d)|\d+)(?:%s\d+)*(?:[
 # A name, a number and perhaps a unit. After a comma, a further comma ends the cell and is no decimal mark.
 # The "1" of "Channel 1 rate: 500" belongs to the name, and dates and clock times are no numbers.
 _STATEMENT = re.compile(
-    r"(?P<name>[^\W\d][^:=,;|\t\"]*?)"
-    rf"(?:[\s\"]*(?:[:=]\s*)?,[\s\",]*(?P<cell>{_VALUE % '[.]'})(?![\"\d]|,\d+\")|[\s:=;|\",]+(?P<value>{_VALUE % '[.,]'}))"
+    r"(?<![^\W\d])(?P<name>[^\W\d][^:=,;|\t\"]{0,60}?)"
+    rf"(?:[\s\"]*(?:[:=]\s*)?,[\s\",]*(?P<cell>{_VALUE % '[.]'})(?![\"\d]|,\d+\")"
+    rf"|[\s:=;|\",]+(?P<value>{_VALUE % '[.,]'}))"
     r"(?![\d:/-]|\.\d|\s*[:=]\s*[\d.]|\s+(?!\w*(?i:hz|rpm)\b)[^\W\d][\w ]*[:=]\s*\d)"
     r"(?:[\s,;|\"]*(?P<unit>[(\[]?[^\W\d_][^\s,;|\"]*|1/\w+))?"
 )
@@ -36,7 +37,6 @@ class Preamble:
     """`names` and `units` are keyed by column, as are the facts about one column alone."""
 
     names: dict[int, str] = field(default_factory=dict)
-    labelled_names: dict[int, str] = field(default_factory=dict)
     units: dict[int, str] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
     column_facts: list[tuple[int, Fact]] = field(default_factory=list)
@@ -53,9 +53,8 @@ def read_preamble(lines: list[str], dialect: Dialect) -> Preamble:
         cells = _heading_cells(line, dialect)
         if not _take_labelled_row(cells, dialect, preamble):
             others.insert(0, line)
-            if distance < _HEADING_LINES and not preamble.names and not preamble.labelled_names:
+            if distance < _HEADING_LINES and not preamble.names:
                 _take_heading_row(cells, dialect, preamble)
-    preamble.names = preamble.names or preamble.labelled_names
     beside = [
         "\t".join(cell for n, cell in enumerate(row) if n not in dialect.columns)
         for row in top
@@ -81,7 +80,7 @@ def facts_in_lines(lines: list[str], separator: str, decimal: str | None) -> lis
     for line in lines:
         line = unicodedata.normalize("NFKC", line[:_LONGEST_LINE])
         for part in _statements(line):
-            facts += _numeric_facts(part, decimal)
+            facts += _numeric_facts(part, decimal) if re.search(r"\d", part) else []
             facts += _text_facts(part, separator)
     return facts
 
@@ -183,24 +182,23 @@ def _heading_cells(line: str, dialect: Dialect) -> list[str]:
 def _take_labelled_row(cells: list[str], dialect: Dialect, preamble: Preamble) -> bool:
     """Use a row such as `Unit,g,g`: a label, then an entry for each column but perhaps the first."""
     columns = list(dialect.columns)
-    label, *entries = [cell for cell in cells if cell] or [""]
+    label, *entries = [cell for cell in cells if cell.strip(":=")] or [""]
     if not entries or len(columns) - len(entries) not in (0, 1):
         return False
     by_column = dict(zip(columns[-len(entries) :], entries, strict=True))
     setting, kinds = setting_named(label), {*map(kind_of, entries)}
-    name_labels = _NAME_LABELS if len(entries) < len(columns) else _NAME_LABELS | _LOOSE_NAME_LABELS
+    key = "".join(words(label))
+    names_them = key in _NAME_LABELS or (
+        key in _LOOSE_NAME_LABELS and len(entries) == len(columns) and not preamble.names
+    )
     if setting == "unit" and len(entries) > 1 and NUMBER not in kinds:
         preamble.units = by_column | preamble.units
     elif setting and len(entries) > 1 and kinds == {NUMBER}:
         preamble.column_facts += [
             (n, _fact(label, cell, "", dialect.decimal)) for n, cell in by_column.items()
         ]
-    elif (
-        "".join(words(label)) in name_labels
-        and TEXT in kinds
-        and len(cells) <= max(columns) + 2 + cells.count("")
-    ):
-        preamble.labelled_names = preamble.labelled_names or by_column
+    elif names_them and TEXT in kinds:
+        preamble.names |= by_column
     else:
         return False
     return True
@@ -235,8 +233,6 @@ def _is_statement(own: dict[int, str], cells: list[str], dialect: Dialect) -> bo
     over_data = cells[: end + 1] if end < len(cells) and kind_of(cells[end]) == NUMBER else cells[:end]
     if any(map(states_a_setting, facts_in_lines(["\t".join(over_data)], "\t", dialect.decimal))):
         return True
-    if len(own) > 2 and len(set(own.values())) <= 2 and not all(map(is_unit, list(own.values())[1:])):
-        return len(cells) > end
     return any(
         kind_of(cell) == MOMENT
         or re.search(r":( |$)|=", cell)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -51,6 +52,8 @@ def read_text_file(path: Path, hints: Hints, progress: Progress) -> Content:
 def read_text(stream: TextIO, size: int, hints: Hints, progress: Progress, tail: str = "\n") -> Content:
     """`size` is roughly the text's length, and `tail` its last lines."""
     lines, is_whole = _head(stream)
+    if re.match(r"\s*[\[{]", lines[0]) and re.search(r"[\d\]}\"]\s*[\]}]\s*$", tail):
+        raise ReadError("it is JSON, which BDX does not read. Export the samples as CSV.")
     separator = hints.separator or find_separator(lines)
     if _runs_along_rows(lines, separator, is_whole):
         return _read_transposed(stream, separator, progress)
@@ -120,7 +123,7 @@ def _runs_along_rows(lines: list[str], separator: str, is_whole: bool) -> bool:
     longest = max(lines[:_HEAD_LINES], key=len)
     cells = split(longest[: 64 * MAX_CHANNELS], separator) if len(longest) > 64 else []
     numbers = sum(kind_of(cell) == NUMBER for cell in cells)
-    return numbers > MAX_CHANNELS or (is_whole and numbers >= 32 and numbers > len(lines))
+    return numbers > MAX_CHANNELS or (is_whole and numbers >= 32 and numbers > 4 * len(lines))
 
 
 def _read_transposed(stream: TextIO, separator: str, progress: Progress) -> Content:
