@@ -113,6 +113,9 @@ class Signal:
 
     def with_settings(self, settings: Settings) -> Signal:
         given = settings.given()
+        if given.get("unit", self.unit) != self.unit and "sensitivity" not in given:
+            # A sensitivity is in the unit that it was given for.
+            return replace(self, unit=settings.unit, sensitivity=None).with_settings(settings)
         return replace(self, **given, sources={**self.sources, **dict.fromkeys(given, Source(Origin.USER))})
 
 

@@ -35,7 +35,7 @@ def refine_shaft_speed(
     evidence = first_two + np.minimum(heights[2:], 0.3 + 0.25 * first_two).sum(axis=0)
     # A stated speed is usually right to a fraction of a percent, and now and then off by several.
     error = trials / stated - 1
-    doubt = 0.7 * np.log1p((error / 0.006) ** 2) + (error / 0.06) ** 2
+    doubt = 0.7 * np.log1p((error / 0.006) ** 2) + (error / 0.06) ** 2 + 2 * (np.abs(error) > 0.008)
     best = np.argmax(evidence - doubt)
     return float(trials[best]), max(0.0, float(evidence[best] - np.median(evidence)))
 

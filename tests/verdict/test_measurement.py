@@ -6,6 +6,7 @@ from scipy import stats
 
 import bdx_desktop as bdx
 from bdx_desktop import MACHINE_CLASSES, Verdict
+from bdx_desktop.domain.signal import Settings
 from bdx_desktop.dsp.levels import overall_levels
 
 TIME_S = np.arange(48000) / 12000
@@ -123,3 +124,10 @@ def test_absurd_settings_never_crash(signal_of, rate_hz, shaft_rpm, length, orde
         diagnosis = judged(signal_of(NOISE[:length], sample_rate_hz=rate, shaft_rpm=rpm, bearing=bearing))
         assert diagnosis.reason
         assert diagnosis.confidence is None or 0 <= diagnosis.confidence <= 1
+
+
+def test_another_unit_drops_the_sensitivity_of_the_old_one(signal_of):
+    volts = signal_of(NOISE, unit="V", sensitivity=0.1)
+    assert volts.with_settings(Settings(unit="mV")).scale is None
+    assert volts.with_settings(Settings(unit="V")).sensitivity == 0.1
+    assert volts.with_settings(Settings(unit="mV", sensitivity=100)).scale.to_si == pytest.approx(0.0980665)

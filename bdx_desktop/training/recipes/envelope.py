@@ -20,9 +20,10 @@ from bdx_desktop.networks.envelope import FOREIGN, NAME, SOUND, EnvelopeEnsemble
 from bdx_desktop.networks.weights import save_model
 from bdx_desktop.simulation.records import random_record
 
-SHARDS, SHARD_RECORDS = 20, 1000
-MEMBERS, EPOCHS, BATCH, WIDTH = 1, 14, 128, 64
+SHARDS, SHARD_RECORDS = 31, 1000
+MEMBERS, EPOCHS, BATCH, WIDTH = 4, 10, 128, 64
 _BLIND_SHARE = 0.25
+_VISIBLE_DEPTH, _VISIBLE_IMPULSIVENESS = 0.07, 6.0
 _EXAMPLE_MODULES = (
     *(f"simulation.{name}" for name in ("scene", "defects", "background", "records")),
     *(f"dsp.{name}" for name in ("envelope", "combs", "shaft_speed", "candidates")),
@@ -36,7 +37,7 @@ def train(job: Job, progress: Progress) -> ModelCard:
     *parts, validation = (
         _shard(job, index, records, progress.part(0, 0.7).step(index, shards)) for index in range(shards)
     )
-    examples = {key: torch.cat([part[key] for part in parts]) for key in validation}
+    examples = _without_hidden_faults({key: torch.cat([part[key] for part in parts]) for key in validation})
     config = {
         "members": MEMBERS,
         "features": examples["features"].shape[2],
@@ -73,6 +74,13 @@ def train(job: Job, progress: Progress) -> ModelCard:
     return card
 
 
+def _without_hidden_faults(examples: Examples) -> Examples:
+    """A fault that leaves less of a trace than sound bearings do would only teach false alarms."""
+    hidden = (examples["depth"] < _VISIBLE_DEPTH) & (examples["impulsiveness"] < _VISIBLE_IMPULSIVENESS)
+    kept = ~hidden | (examples["label"] == SOUND)
+    return {key: values[kept] for key, values in examples.items()}
+
+
 def _shard(job: Job, index: int, records: int, progress: Progress) -> Examples:
     """A cached batch of examples, under a name that changes with the code that makes them."""
     code = "".join(inspect.getsource(import_module(f"bdx_desktop.{module}")) for module in _EXAMPLE_MODULES)
@@ -101,13 +109,16 @@ def _example(seed: tuple[int, ...]) -> dict[str, np.ndarray]:
     true_hz = np.array([record.faults.get(element, np.nan) for element in ELEMENTS])
     tolerance_hz = np.maximum(0.008 * true_hz, record.rate_hz / len(record.samples))
     blind_label = 1 + ELEMENTS.index(next(iter(record.faults))) if record.faults else SOUND
+    lines = np.abs(found.frequency_hz[:, None] - true_hz) < tolerance_hz
     return {
         "features": found.features.astype(np.float16),
         "geometry": np.asarray(found.geometry, np.float16),
         "label": np.array(FOREIGN if record.foreign else blind_label),
         "blind_label": np.array(blind_label),
         "damaged": np.isfinite(true_hz),
-        "lines": np.abs(found.frequency_hz[:, None] - true_hz) < tolerance_hz,
+        "lines": lines,
+        "depth": np.array(np.max(np.linalg.norm(found.depth, axis=1) * lines.any(axis=1))),
+        "impulsiveness": np.array(found.impulsiveness),
     }
 
 
