@@ -93,11 +93,15 @@ def calibrate(bearings_out: Sequence[Prediction], rigs_out: Sequence[Prediction]
             marks = np.array([prediction.case.marks for prediction in dense])
             lowest, highest = marks.min(axis=0) - _FINGERPRINT_MARGIN, marks.max(axis=0) + _FINGERPRINT_MARGIN
             machines.append(
-                KnownMachine(rig, lowest.tolist(), highest.tolist(), np.exp(_ends(dense)).tolist())
+                KnownMachine(rig, lowest.tolist(), highest.tolist(), np.exp(interval_ends(dense)).tolist())
             )
-    familiar = [_ends(bearings_out), *(np.log(machine.factors) for machine in machines)]
+    familiar = [interval_ends(bearings_out), *(np.log(machine.factors) for machine in machines)]
     ends = np.array(
-        [_LEAST_WIDENING * _ends(bearings_out), *familiar, *([_ends(rigs_out)] if rigs_out else [])]
+        [
+            _LEAST_WIDENING * interval_ends(bearings_out),
+            *familiar,
+            *([interval_ends(rigs_out)] if rigs_out else []),
+        ]
     )
     return Calibration(np.exp([ends[:, 0].min(), ends[:, 1].max()]).tolist(), machines)
 
@@ -124,7 +128,7 @@ def interval_scores(predictions: Sequence[Prediction], factors: Sequence[Sequenc
     }
 
 
-def _ends(predictions: Sequence[Prediction]) -> Array:
+def interval_ends(predictions: Sequence[Prediction]) -> Array:
     """With few bearings a new one falls outside their range more often, so the tails are cut finer."""
     count = bearing_count(predictions)
     tail = (1 - INTERVAL_COVERAGE) / 2 * count / (count + 2)

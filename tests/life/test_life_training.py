@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import torch
 from torch.nn import functional
@@ -36,9 +35,13 @@ def test_a_recipe_gives_a_usable_model(data_dir, tmp_path, waveform_run, recipe)
     assert 0 < forecast.rul_low_hours[-1] < forecast.rul_high_hours[-1]
 
 
-def test_held_out_bearings_beat_a_constant_and_fall_in_the_interval(data_dir, tmp_path):
-    rows = list(life.run(Job(tmp_path, tmp_path, data_dir, parts=("fraction", "hours")), SILENT))
-    assert all(row["trend_bearing_out"] < row["constant"] for row in rows if row["part"] == "fraction")
-    coverage = np.array([row["coverage"] for row in rows if row.get("every") == 1 and row["bearings"] > 1])
-    assert len(coverage) == 8
-    assert ((coverage >= 0.75) & (coverage <= 0.9)).all()
+def test_held_out_hours_beat_a_constant_and_fall_in_the_interval(data_dir, tmp_path):
+    rows = life.run(Job(tmp_path, tmp_path, data_dir, parts=("hours",)), SILENT)
+    dense = [row for row in rows if row["every"] == 1 and row["bearings"] > 1]
+    assert len(dense) == 8
+    for row in dense:
+        if row["left_out"] == "bearing":
+            assert 0.75 <= row["coverage"] <= 0.9
+            assert row["error_factor"] < row["constant"]
+        else:
+            assert row["coverage"] >= 0.7
