@@ -47,7 +47,7 @@ class Published:
             "familiar_within_db": self.familiar_within_db,
             "rig": self.rig,
         }
-        card = replace(self.card, config=config)
+        card = replace(self.card, config={**self.card.config, **config})
         save_model(_stored(self), card, folder)
         return card
 

@@ -1,12 +1,16 @@
 """The bundled DANN-LSTM."""
 
+from dataclasses import asdict, replace
+
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.training import bundling
+from bdx_desktop.training.dann_life_scoring import held_out_predictions
 from bdx_desktop.training.dann_training import BUNDLED, train_dann
 from bdx_desktop.training.labelled import every_cwru_channel, light_and_heavy
 from bdx_desktop.training.life_head import ENCODER_RUNS, declines, fit_head, frozen_features
+from bdx_desktop.training.life_scoring import calibrate
 
 NAME = "dann-lstm"
 
@@ -25,8 +29,10 @@ def train(job: Job, progress: Progress) -> ModelCard:
         runs=[run for run in runs if run.name in ENCODER_RUNS],
     )
     features = [frozen_features(trained.network, run) for run in runs]
-    fit_head(trained.network.life, features, job, progress.part(0.9, 1))
-    return bundling.published(trained, records, _card(job, len(runs))).save(job.out_dir)
+    fit_head(trained.network.life, features, job, progress.part(0.9, 0.92))
+    hours = calibrate(held_out_predictions(trained.network, job, progress.part(0.92, 1)))
+    card = replace(_card(job, len(runs)), config={"hours": asdict(hours)})
+    return bundling.published(trained, records, card).save(job.out_dir)
 
 
 def _card(job: Job, run_count: int) -> ModelCard:
