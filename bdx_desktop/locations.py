@@ -6,9 +6,10 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent
-# A wheel carries models/ and resources/ inside the package; a checkout has them beside it.
+# A wheel carries docs/, models/ and resources/ inside the package; a checkout has them beside it.
 _BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
+DOCS_DIR = _BUNDLE / "docs"
 MODELS_DIR = _BUNDLE / "models"
 RESOURCES_DIR = _BUNDLE / "resources"
 

@@ -56,3 +56,9 @@ def main() -> None:
     except BdxError as error:
         print_failure(None, error, as_json="--json" in sys.argv)
         sys.exit(1)
+    except Exception as error:
+        from bdx_desktop.logs import log_unexpected, start_logging
+
+        start_logging()
+        log_unexpected(error)
+        raise

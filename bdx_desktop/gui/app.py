@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QDeadlineTimer
+from PySide6.QtCore import QDeadlineTimer, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from bdx_desktop.gui.main_window import MainWindow
-from bdx_desktop.gui.worker import explain
+from bdx_desktop.gui.unexpected import watch_for_errors
+from bdx_desktop.logs import log_file
 
 _EXPOSE_MS = 500
 
@@ -20,6 +22,7 @@ def show_window() -> MainWindow:
     """The window, on screen and painted, before anything slow has been loaded."""
     application = QApplication.instance() or QApplication(["BDX"])
     application.setApplicationName("BDX")
+    QApplication.setDesktopFileName("bdx")
     window = MainWindow()
     window.show()
     deadline = QDeadlineTimer(_EXPOSE_MS)
@@ -30,10 +33,18 @@ def show_window() -> MainWindow:
 
 
 def run(paths: Sequence[str | Path] = ()) -> int:
+    qInstallMessageHandler(_log_qt_message)
     window = show_window()
-    sys.excepthook = lambda kind, error, trace: window.banner.show_error(explain(error))
+    watch_for_errors(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     if not window.isVisible():
         return 0
-    window.open_paths(paths)
+    # From the event loop, so that a failure here leaves the window open too.
+    QTimer.singleShot(0, window, lambda: window.open_paths(paths))
     return QApplication.exec()
+
+
+def _log_qt_message(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+    logging.getLogger("Qt").warning("%s", message)
+    if kind is QtMsgType.QtFatalMsg:
+        print(f"{message}\nThe log is {log_file()}.", file=sys.stderr, flush=True)

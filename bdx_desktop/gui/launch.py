@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bdx_desktop.domain.errors import BdxError
+from bdx_desktop.logs import log_file, log_unexpected, start_logging
 
+_ERROR_ICON = 0x10
 _ALWAYS = {
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
@@ -50,16 +52,29 @@ def check_system() -> None:
 
 def launch(paths: Sequence[str | Path]) -> int:
     check_system()
+    start_logging()
     from bdx_desktop.gui.app import run
 
     return run(paths)
 
 
 def main() -> None:
+    # A Windows program without a console has no streams, and libraries that print would fail.
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     try:
         sys.exit(launch(sys.argv[1:]))
     except BdxError as error:
         sys.exit(str(error))
+    except Exception as error:
+        log_unexpected(error)
+        if sys.platform == "win32":
+            message = (
+                f"BDX could not start. Ctrl+C copies this message.\n\n{error}\n\nThe log is {log_file()}."
+            )
+            ctypes.windll.user32.MessageBoxW(None, message, "BDX", _ERROR_ICON)
+        raise
 
 
 def _loads(library: str) -> bool:

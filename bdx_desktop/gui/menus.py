@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from bdx_desktop import __version__
 from bdx_desktop.gui.style import Theme
 from bdx_desktop.gui.widgets import no_mnemonic
 
@@ -26,7 +25,8 @@ class Menus:
         )
         self._fill_file()
         self._fill_view()
-        self.add(self.help, "&Keyboard shortcuts", "F1", self._show_shortcuts)
+        self.add(self.help, "&Manual", "F1", self._show_manual)
+        self.add(self.help, "&Keyboard shortcuts", "Shift+F1", self._show_shortcuts)
         self.add(self.help, "&About BDX", "", self._show_about)
         self.enable(has_file=False, has_result=False)
 
@@ -105,11 +105,12 @@ class Menus:
             self._window, "Keyboard shortcuts", f"<table cellspacing=4>{rows}</table><p>{hint}</p>"
         )
 
+    def _show_manual(self) -> None:
+        from bdx_desktop.gui.manual import show_manual
+
+        show_manual(self._window)
+
     def _show_about(self) -> None:
-        QMessageBox.about(
-            self._window,
-            "About BDX",
-            f"<h3>BDX {__version__}</h3><p>Rolling-bearing diagnosis from vibration files.</p>"
-            "<p>Built with Qt for Python (LGPL), pyqtgraph and PyTorch. "
-            "Set in Fira Sans (SIL Open Font License).</p>",
-        )
+        from bdx_desktop.gui.about import About
+
+        About(self._window).show()

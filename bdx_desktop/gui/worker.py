@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from bdx_desktop.domain.errors import BdxError
 from bdx_desktop.domain.progress import Progress
+from bdx_desktop.logs import log_unexpected
 
 
 def explain(error: BaseException) -> BdxError:
@@ -22,7 +22,7 @@ def explain(error: BaseException) -> BdxError:
         return copy.copy(error)
     if isinstance(error, MemoryError):
         return BdxError("There is not enough memory for this. Close some files, or use a shorter recording.")
-    logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
+    log_unexpected(error)
     return BdxError(f"BDX met an unexpected problem ({type(error).__name__}: {error}). Please report it.")
 
 
