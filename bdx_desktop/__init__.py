@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bdx_desktop.api import diagnose as diagnose
+    from bdx_desktop.api import fine_tune as fine_tune
     from bdx_desktop.api import forecast as forecast
     from bdx_desktop.api import read as read
     from bdx_desktop.domain.bearing import Bearing as Bearing
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from bdx_desktop.domain.run import Run as Run
     from bdx_desktop.domain.signal import Recording as Recording
     from bdx_desktop.domain.signal import Signal as Signal
+    from bdx_desktop.domain.tuning import Life as Life
+    from bdx_desktop.domain.tuning import Specimen as Specimen
     from bdx_desktop.report.details import ReportDetails as ReportDetails
     from bdx_desktop.report.life_pages import write_life_report as write_life_report
     from bdx_desktop.report.pdf import write_report as write_report
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "api": ("read", "diagnose", "forecast"),
+    "api": ("read", "diagnose", "forecast", "fine_tune"),
     "domain.bearing": ("Bearing",),
     "domain.diagnosis": ("Diagnosis", "Inspection", "Verdict"),
     "domain.errors": ("BdxError",),
@@ -34,6 +37,7 @@ _EXPORTS = {
     "domain.machine": ("MACHINE_CLASSES", "MachineClass"),
     "domain.run": ("Run",),
     "domain.signal": ("Recording", "Signal"),
+    "domain.tuning": ("Life", "Specimen"),
     "report.details": ("ReportDetails",),
     "report.life_pages": ("write_life_report",),
     "report.pdf": ("write_report",),

@@ -1,15 +1,22 @@
 """The functions that `import bdx_desktop` offers."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import Inspection
+from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.domain.forecast import Forecast
 from bdx_desktop.domain.machine import MachineClass
 from bdx_desktop.domain.run import Run, RunSettings
 from bdx_desktop.domain.signal import Recording, Settings, Signal
+from bdx_desktop.domain.tuning import Life, Specimen, TuningOptions
 from bdx_desktop.workflows.bearings import find_bearing
 from bdx_desktop.workflows.opening import open_recording
+
+if TYPE_CHECKING:
+    from bdx_desktop.workflows.tuning.tune import Tuning
 
 
 def read(path: str | Path) -> Recording:
@@ -62,3 +69,38 @@ def forecast(
         signal = Settings(sample_rate_hz=sample_rate_hz)
         source = open_run(source, RunSettings(channel=channel, interval_s=interval_s, signal=signal))
     return forecast_run(source, model, fpt_index)
+
+
+def fine_tune(
+    runs: str | Path | Sequence[Life] | None = None,
+    *,
+    recordings: str | Path | Sequence[Specimen] | None = None,
+    out: str | Path | None = None,
+    model: str | Path | None = None,
+    seed: int = 0,
+    effort: float = 1.0,
+) -> "Tuning":
+    """Tune a life model on `runs`, or a classifier on `recordings`. A path names a list of them."""
+    from bdx_desktop.networks.model_store import check_destination
+    from bdx_desktop.workflows.tuning.sources import listed_lives, listed_specimens
+    from bdx_desktop.workflows.tuning.tune import tune_on_lives, tune_on_specimens
+
+    def stop(_file: str, error: BdxError) -> None:
+        raise error
+
+    options = TuningOptions(None if model is None else str(model), seed, effort)
+    if out is not None:
+        check_destination(Path(out))
+    if runs is not None and recordings is None:
+        tuning = tune_on_lives(
+            listed_lives(Path(runs), stop) if isinstance(runs, str | Path) else runs, options
+        )
+    elif recordings is not None and runs is None:
+        if isinstance(recordings, str | Path):
+            recordings = listed_specimens(Path(recordings), stop)
+        tuning = tune_on_specimens(recordings, options)
+    else:
+        raise SettingError("Give either runs or recordings.")
+    if out is not None:
+        tuning.save(out)
+    return tuning

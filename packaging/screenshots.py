@@ -8,12 +8,16 @@ The report's picture needs pdftoppm, from poppler-utils.
 import os
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from PySide6.QtCore import QDeadlineTimer
+from PySide6.QtWidgets import QWidget
 
 from bdx_desktop.gui.app import show_window
+from bdx_desktop.gui.main_window import MainWindow
 from bdx_desktop.gui.reporting import export_report
 from bdx_desktop.gui.selftest import wait_until
 from bdx_desktop.gui.style import Theme
@@ -29,20 +33,59 @@ def save_small(picture: Image.Image, name: str) -> None:
     small.save(IMAGES / name, optimize=True)
 
 
+def simulated_runs(folder: Path) -> Path:
+    """A list of pumps whose vibration grows late in a long decline; one is listed twice."""
+    rng, rows = np.random.default_rng(3), ["path,failed"]
+    for number, (onset, days) in enumerate([(150, 90), (210, 110), (120, 80), (260, 120), (180, 100)], 1):
+        failed = number < 5
+        day = np.arange(onset + (days if failed else days // 2))
+        age = np.clip((day - onset) / days, 0, None)
+        rms = 0.4 * rng.uniform(9, 14) ** (age**0.7) * rng.lognormal(0, 0.05, len(day))
+        name = f"Pump {number} (simulated).csv"
+        np.savetxt(folder / name, np.c_[day * 86400, rms], "%g", ",", header="time_s,rms_g", comments="")
+        rows.append(f"{name},{'yes' if failed else 'no'}")
+    (folder / "runs.csv").write_text("\n".join([*rows, rows[2]]), encoding="utf-8")
+    return folder / "runs.csv"
+
+
+def walk_through_the_wizard(
+    window: MainWindow, scratch: Path, capture: Callable[[str, QWidget], None]
+) -> None:
+    desk = window.model_desk
+    desk.fine_tune()
+    wizard = desk.wizard
+    wizard.resize(1080, 560)
+    for step in ("goal", "data", "review", "train", "result"):
+        if step == "data":
+            wizard.data_page.add_list(simulated_runs(scratch))
+        capture(f"tuning-{step}.png", wizard)
+        wizard.next()
+    wizard.save_page.name.setText("Feed pumps")
+    capture("tuning-save.png", wizard)
+    wizard.accept()
+    wait_until(lambda: window.workers.idle)
+    desk.show_models()
+    desk.models_page.resize(1080, 560)
+    capture("models.png", desk.models_page)
+    desk.close()
+    window.banner.hide()
+
+
 def main(scratch: Path) -> None:
     os.environ["BDX_HOME"] = str(scratch)
     IMAGES.mkdir(exist_ok=True)
     window = show_window()
     window.resize(1366, 800)
 
-    def capture(name: str) -> None:
+    def capture(name: str, shown: QWidget = window) -> None:
         wait_until(lambda: window.workers.idle)
         laid_out = QDeadlineTimer(500)
         wait_until(lambda: laid_out.hasExpired() and window.workers.idle)
-        window.grab().save(str(scratch / name))
+        shown.grab().save(str(scratch / name))
         save_small(Image.open(scratch / name), name)
 
     window.set_theme(Theme.LIGHT)
+    walk_through_the_wizard(window, scratch, capture)
     window.open_demo()
     capture("window.png")
 

@@ -9,6 +9,7 @@ import typer
 from bdx_desktop import __version__
 from bdx_desktop.cli.bearings import bearings
 from bdx_desktop.cli.diagnose import diagnose
+from bdx_desktop.cli.finetune import finetune
 from bdx_desktop.cli.forecast import forecast
 from bdx_desktop.cli.inspect import inspect
 from bdx_desktop.cli.models import evaluate, models, train
@@ -26,6 +27,7 @@ for command in (
     inspect,
     diagnose,
     forecast,
+    finetune,
     watch,
     status,
     report,

@@ -25,7 +25,7 @@ def models(
     names: Annotated[list[str] | None, Argument(metavar="[NAME_OR_DIR]...")] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the bundled models, or print the cards of the named ones."""
+    """List the bundled models and your own, or print the cards of the named ones."""
     from bdx_desktop.workflows.models import model_cards
 
     cards = model_cards(names)

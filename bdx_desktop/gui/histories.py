@@ -16,6 +16,7 @@ from bdx_desktop.domain.run import NO_RUN_SETTINGS, Run, RunSettings
 from bdx_desktop.gui.worker import Task, Workers
 from bdx_desktop.report.details import NO_DETAILS, ReportDetails
 from bdx_desktop.workflows.outlook import outlook_of
+from bdx_desktop.workflows.tuning.library import chosen_for_files
 
 
 @dataclass(eq=False)
@@ -139,4 +140,4 @@ def _read(
 def _forecast(run: Run, model: str | None, onset_index: int | None, progress: Progress) -> Forecast:
     from bdx_desktop.workflows.forecast import forecast_run
 
-    return forecast_run(run, model, onset_index, progress)
+    return forecast_run(run, model or chosen_for_files("forecast"), onset_index, progress)

@@ -60,8 +60,10 @@ def _content(recording: Recording) -> tuple[str, list[str]]:
 
 def ask_other_models(inspection: Inspection, progress: Progress) -> Inspection:
     from bdx_desktop.workflows.diagnose import add_opinions
+    from bdx_desktop.workflows.tuning.library import chosen_for_files
 
-    return add_opinions(inspection, progress)
+    own = chosen_for_files("diagnose")
+    return add_opinions(inspection, progress, (own,)) if own else add_opinions(inspection, progress)
 
 
 def write_pdf(

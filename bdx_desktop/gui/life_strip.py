@@ -29,7 +29,8 @@ class LifeStrip(QFrame):
         self.channel = Picker()
         self.interval = QLineEdit(placeholderText="Such as 10 min")
         self.rate = QLineEdit(placeholderText="Not set")
-        self.model = Picker([(_DEFAULT_MODEL, None), *((name, name) for name in life_models())])
+        self.model = Picker()
+        self.list_models()
         self.onset = QLineEdit(placeholderText="Automatic")
         self.onset.setValidator(QRegularExpressionValidator("[0-9]{0,7}", self))
         self.automatic = button("Detect it again", lambda: self.place_onset(None), "link")
@@ -55,6 +56,11 @@ class LifeStrip(QFrame):
         self.model.activated.connect(self._forecast_again)
         self.onset.editingFinished.connect(self._onset_typed)
         self.failed.clicked.connect(self._forecast_again)
+
+    def list_models(self) -> None:
+        self.model.clear()
+        for name in (None, *life_models()):
+            self.model.addItem(name or _DEFAULT_MODEL, name)
 
     def show_history(self, history: History) -> None:
         same, self._history = history is self._history, history
@@ -123,9 +129,9 @@ class LifeStrip(QFrame):
         settings = self._history.settings
         try:
             if self.interval.isModified():
-                settings = replace(settings, interval_s=_optional(self.interval, _INTERVAL_UNITS))
+                settings = replace(settings, interval_s=typed_interval(self.interval))
             if self.rate.isModified():
-                rate_hz = _optional(self.rate, {"khz": 1e3, "hz": 1.0})
+                rate_hz = typed_rate(self.rate)
                 settings = replace(settings, signal=replace(settings.signal, sample_rate_hz=rate_hz))
         except SettingError as error:
             self.problem.setText(f"{error} The result below still uses the earlier value.")
@@ -140,6 +146,14 @@ class LifeStrip(QFrame):
         assert self._history
         self._history.settings = settings
         self._histories.reload(self._history)
+
+
+def typed_interval(editor: QLineEdit) -> float | None:
+    return _optional(editor, _INTERVAL_UNITS)
+
+
+def typed_rate(editor: QLineEdit) -> float | None:
+    return _optional(editor, {"khz": 1e3, "hz": 1.0})
 
 
 def _optional(editor: QLineEdit, units: dict[str, float]) -> float | None:

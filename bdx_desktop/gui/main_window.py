@@ -22,6 +22,7 @@ from bdx_desktop.gui.widgets import column, frame, scrolling
 from bdx_desktop.gui.worker import Workers
 
 if TYPE_CHECKING:
+    from bdx_desktop.gui.tuning.desk import ModelDesk
     from bdx_desktop.gui.workspace import Workspace
 
 MAX_FILES_AT_ONCE = 200
@@ -74,6 +75,12 @@ class MainWindow(QMainWindow):
         workspace.changed.connect(self._refresh)
         self._views.addWidget(workspace)
         return workspace
+
+    @cached_property
+    def model_desk(self) -> ModelDesk:
+        from bdx_desktop.gui.tuning.desk import ModelDesk
+
+        return ModelDesk(self)
 
     def open_paths(self, paths: Iterable[str | Path]) -> None:
         workspace = self.workspace
@@ -137,6 +144,8 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set_state("geometry", self.saveGeometry())
+        if "model_desk" in vars(self):
+            self.model_desk.close()
         if "workspace" in vars(self):
             self.workspace.remember()
             self._collector.timer.stop()

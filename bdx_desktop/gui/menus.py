@@ -25,6 +25,10 @@ class Menus:
         )
         self._fill_file()
         self._fill_view()
+        self.models = QMenu("&Models", window)
+        window.menuBar().insertMenu(self.help.menuAction(), self.models)
+        self.add(self.models, "&Fine-tune a model…", "Ctrl+T", lambda: window.model_desk.fine_tune())
+        self.add(self.models, "&Models…", "Ctrl+M", lambda: window.model_desk.show_models())
         self.add(self.help, "&Manual", "F1", self._show_manual)
         self.add(self.help, "&Keyboard shortcuts", "Shift+F1", self._show_shortcuts)
         self.add(self.help, "&About BDX", "", self._show_about)
@@ -96,7 +100,7 @@ class Menus:
         rows = "".join(
             f"<tr><td>{action.text().replace('&', '')}&emsp;</td>"
             f"<td><b>{action.shortcut().toString()}</b></td></tr>"
-            for menu in (self.file, self.view)
+            for menu in (self.file, self.view, self.models)
             for action in menu.actions()
             if not action.shortcut().isEmpty()
         )

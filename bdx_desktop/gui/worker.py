@@ -110,13 +110,14 @@ class Worker(QObject):
 
 
 class Workers:
-    """Three queues, so that neither a verdict nor a plot waits behind slower work."""
+    """Separate queues, so that neither a verdict nor a plot waits behind slower work."""
 
     def __init__(self, parent: QObject) -> None:
         self.analysis = Worker("analysis", parent)
         self.background = Worker("background", parent)
         self.plots = Worker("plots", parent)
-        self.all = (self.analysis, self.background, self.plots)
+        self.tuning = Worker("tuning", parent)
+        self.all = (self.analysis, self.background, self.plots, self.tuning)
 
     @property
     def idle(self) -> bool:

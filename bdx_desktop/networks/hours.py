@@ -22,9 +22,14 @@ class KnownMachine:
     """The range of `fingerprint` over one machine's bearings, and the interval's factors there."""
 
     name: str
-    lowest: list[float]
-    highest: list[float]
+    lowest: list[float | None]
+    highest: list[float | None]
     factors: list[float]
+
+    def holds(self, marks: Array) -> bool:
+        """A mark whose range is None is not compared."""
+        lowest, highest = np.array([self.lowest, self.highest], float)
+        return bool(np.all(np.isnan(lowest) | ((marks >= lowest) & (marks <= highest))))
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Calibration:
 
     def machine_like(self, course: Course) -> KnownMachine | None:
         marks = fingerprint(course)
-        return next((m for m in self.machines if np.all((marks >= m.lowest) & (marks <= m.highest))), None)
+        return next((machine for machine in self.machines if machine.holds(marks)), None)
 
     def factors(self, course: Course) -> list[float]:
         machine = self.machine_like(course)

@@ -8,13 +8,13 @@ from torch import nn
 
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
-from bdx_desktop.networks.cards import read_card
+from bdx_desktop.networks.cards import read_card, save_model_files
 from bdx_desktop.networks.classes import FOUR_CLASSES, TEN_CLASSES, FaultClass
 from bdx_desktop.networks.dann_lstm import DannLstm
 from bdx_desktop.networks.familiarity import KnownShapes
 from bdx_desktop.networks.front_end import FrontEnd
 from bdx_desktop.networks.mmdsc_cbam_bilstm import MmdscCbamBilstm
-from bdx_desktop.networks.weights import load_weights, save_model
+from bdx_desktop.networks.weights import load_weights, weights_of
 
 _ARCHITECTURES = {
     "dann-lstm": (DannLstm, FOUR_CLASSES),
@@ -39,7 +39,7 @@ class Published:
     def classes(self) -> tuple[FaultClass, ...]:
         return _ARCHITECTURES[self.architecture][1]
 
-    def save(self, folder: Path) -> ModelCard:
+    def described(self) -> ModelCard:
         config = {
             "architecture": self.architecture,
             "front_end": asdict(self.front),
@@ -47,13 +47,23 @@ class Published:
             "familiar_within_db": self.familiar_within_db,
             "rig": self.rig,
         }
-        card = replace(self.card, config={**self.card.config, **config})
-        save_model(_stored(self), card, folder)
-        return card
+        return replace(self.card, config={**self.card.config, **config})
+
+    def weights(self) -> bytes:
+        return weights_of(_stored(self))
+
+    def save(self, folder: Path) -> ModelCard:
+        save_model_files(self.weights(), self.described(), folder)
+        return self.described()
+
+
+def load_published(name_or_dir: str | Path) -> Published:
+    return _load(name_or_dir, read_card(name_or_dir).weights_sha256)
 
 
 @lru_cache(maxsize=4)
-def load_published(name_or_dir: str | Path) -> Published:
+def _load(name_or_dir: str | Path, _weights_sha256: str) -> Published:
+    """The hash keeps a model that was tuned again under the same name from being served stale."""
     card = read_card(name_or_dir)
     try:
         model = Published(

@@ -44,7 +44,7 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
     verdict, confidence = VERDICTS[votes.argmax()], min(1.0, float(votes.max()))
     fault = model.classes[np.argmax(by_class.mean(0) * [fault.verdict == verdict for fault in model.classes])]
     counted, reason = _standing(model, match, verdict, confidence)
-    detail = _size_in_words(fault) if counted else ""
+    detail = _size_in_words(fault) if counted and not model.card.tuned_from else ""
     return Opinion(
         model.card.name, model.card.version, verdict, confidence, counted, reason, detail, timeline
     )
@@ -73,8 +73,9 @@ def _piece_s(front: FrontEnd) -> float:
 
 def _standing(model: Published, match: Match, verdict: Verdict, confidence: float) -> tuple[bool, str]:
     if not match.distance_db <= model.familiar_within_db:
+        source = model.rig if model.card.tuned_from else f"the {model.rig} test rig"
         return False, (
-            f"This signal is unlike those it was trained on (the {model.rig} test rig): its spectrum differs "
+            f"This signal is unlike those it was trained on ({source}): its spectrum differs "
             f"from the nearest by {match.distance_db:.1f} dB (limit {model.familiar_within_db:.1f} dB)."
         )
     if confidence < _LEAST_CONFIDENCE:

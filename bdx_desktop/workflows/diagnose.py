@@ -1,5 +1,6 @@
 """The main job: from a recording to a verdict for each of its channels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bdx_desktop.domain.diagnosis import Diagnosis, Inspection, Opinion, Severity, Verdict
@@ -61,12 +62,14 @@ def first_verdict(recording: Recording, progress: Progress = SILENT, model: str 
     return Inspection(recording, attribute_faults(diagnoses))
 
 
-def add_opinions(inspection: Inspection, progress: Progress = SILENT) -> Inspection:
+def add_opinions(
+    inspection: Inspection, progress: Progress = SILENT, networks: Sequence[str] = PUBLISHED_MODELS
+) -> Inspection:
     diagnoses = []
     for index, diagnosis in enumerate(inspection.diagnoses):
         step = progress.step(index, len(inspection.diagnoses))
         # A measurement that is unfit for the envelope is no fitter for a network.
-        models = PUBLISHED_MODELS if diagnosis.evidence else ()
+        models = networks if diagnosis.evidence else ()
         diagnoses.append(
             with_opinions(diagnosis, [network_opinion(name, diagnosis.signal, step) for name in models])
         )

@@ -17,12 +17,14 @@ from bdx_desktop.domain.signal import Array, Recording, Signal
 from bdx_desktop.dsp.course import Course, follow
 from bdx_desktop.dsp.degradation import degradation_features
 from bdx_desktop.dsp.onset import MIN_BASELINE_READINGS, readings_to_confirm
-from bdx_desktop.networks.cards import bundled_names, read_card
+from bdx_desktop.networks.cards import read_card
 from bdx_desktop.networks.hours import Calibration, first_with_hours, remaining_hours
 from bdx_desktop.networks.trend import TrendModel
+from bdx_desktop.networks.tuned_trend import Decline, TunedTrend
 from bdx_desktop.readers.run_builder import measure_like
 from bdx_desktop.readers.run_folder import matching_channel
 from bdx_desktop.readers.runs import read_run
+from bdx_desktop.workflows.tuning.library import all_models
 
 DEFAULT_MODEL = "trend"
 # A sound forecast is outlived one time in ten, so that a single one proves nothing.
@@ -32,13 +34,13 @@ Event = TypeVar("Event", Onset, Step)
 
 
 def life_models() -> list[str]:
-    names = [name for name in bundled_names() if "forecast" in read_card(name).tasks]
+    names = [model.name for model in all_models() if model.task == "forecast"]
     return sorted(names, key=lambda name: name != DEFAULT_MODEL)
 
 
 def life_card(model: str | Path | None) -> ModelCard:
     card = read_card(model or DEFAULT_MODEL)
-    if "forecast" not in card.tasks:
+    if "forecast" not in card.tasks or "architecture" not in card.config:
         raise ModelError(f"{card.name} does not forecast. Use one of: {', '.join(life_models())}.")
     return card
 
@@ -124,6 +126,8 @@ def _among(readings: NDArray[np.intp], event: Event) -> Event:
 
 
 def _life_fractions(model: str | Path, card: ModelCard, course: Course, progress: Progress) -> Array:
+    if card.config["architecture"] == DEFAULT_MODEL and card.tuned_from:
+        return TunedTrend.load(model).fractions(Decline.of(course))
     if card.config["architecture"] == DEFAULT_MODEL:
         return TrendModel.load(model).fractions(degradation_features(course))
     snapshots = course.run.snapshots

@@ -1,0 +1,1 @@
+"""The fine-tuning wizard and the Models page."""

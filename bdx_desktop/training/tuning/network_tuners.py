@@ -1,0 +1,134 @@
+"""Tunes the two life networks. A few runs cannot teach an encoder, so only what follows it is trained."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from bdx_desktop.domain.progress import Progress
+from bdx_desktop.domain.signal import Array, Signal
+from bdx_desktop.dsp.course import Course
+from bdx_desktop.dsp.life_images import ImageScale, window_of
+from bdx_desktop.networks.dann_life import baseline_rms, life_features, life_inputs
+from bdx_desktop.networks.dann_lstm import DannLstm, LifeHead, histories_to
+from bdx_desktop.networks.ms_convlstm import MsConvLstm, data_terms
+from bdx_desktop.networks.published import load_published
+from bdx_desktop.networks.weights import load_weights, weights_of
+from bdx_desktop.training.life_scoring import Case
+from bdx_desktop.training.tuning.device import best_device, descend, inputs_of, sparing_a_core
+from bdx_desktop.training.tuning.life_tuner import Lesson, Tuner
+from bdx_desktop.training.tuning.rounds import Round
+
+Head = TypeVar("Head", bound=nn.Module)
+
+_RUNS_PER_STEP = 3
+
+
+class _HeadTuner(Tuner[Tensor, Head]):
+    learning_rate: float
+    steps: int
+    readings_per_step: int
+
+    @abstractmethod
+    def curve(self, model: Head, lesson: Lesson[Tensor], picked: Array) -> Tensor:
+        """The fractions at `lesson.ends[picked]`."""
+
+    def fresh(self, lessons: Sequence[Lesson[Tensor]]) -> Head:
+        return copy.deepcopy(self.start)
+
+    def fractions(self, model: Head, lesson: Lesson[Tensor]) -> Array:
+        with torch.no_grad(), sparing_a_core():
+            return self.curve(model, lesson, np.arange(len(lesson.ends))).clamp(0, 1).numpy()
+
+    def fit(self, lessons: Sequence[Lesson[Tensor]], round_: Round) -> Head:
+        device = best_device()
+        model = self.fresh(lessons).to(device).requires_grad_().train()
+        placed = [replace(lesson, inputs=lesson.inputs.to(device)) for lesson in lessons]
+
+        def loss(_done: float, rng: np.random.Generator) -> Tensor:
+            errors = []
+            for index in rng.permutation(len(placed))[:_RUNS_PER_STEP]:
+                lesson = placed[index]
+                picked = rng.integers(len(lesson.ends), size=self.readings_per_step)
+                fractions = self.curve(model, lesson, picked)
+                error = fractions - fractions.new_tensor(lesson.labels[picked])
+                errors.append(error if lesson.failed else error.clamp(max=0))
+            return torch.cat(errors).square().mean()
+
+        descend(model.parameters(), loss, self.learning_rate, round_.steps(self.steps), round_)
+        return model.cpu().eval().requires_grad_(False)
+
+
+class DannTuner(_HeadTuner[LifeHead]):
+    learning_rate, steps, readings_per_step = 3e-4, 40, 6
+
+    def __init__(self, model: str | Path) -> None:
+        self._published = load_published(model)
+        assert isinstance(self._published.network, DannLstm)
+        self._network = self._published.network
+        self.start = self._network.life
+
+    def inputs(self, case: Case, ends: Array, progress: Progress) -> Tensor:
+        healthy_rms = baseline_rms(_baseline(case.course))
+        with torch.no_grad(), sparing_a_core():
+            signals = _since_onset(case.course, progress)
+            return torch.cat([life_features(self._network, *life_inputs([s], healthy_rms)) for s in signals])
+
+    def curve(self, model: LifeHead, lesson: Lesson[Tensor], picked: Array) -> Tensor:
+        ends = torch.from_numpy(lesson.ends[picked])
+        used, histories = histories_to(ends).to(lesson.inputs.device).unique(return_inverse=True)
+        return model(lesson.inputs[used], histories)
+
+    def stored(self, model: LifeHead) -> bytes:
+        network = copy.deepcopy(self._network)
+        network.life = model
+        return replace(self._published, network=network).weights()
+
+
+class ConvLstmTuner(_HeadTuner[MsConvLstm]):
+    """A lesson's inputs are the recurrent states at the onset, and then at each of its ends."""
+
+    learning_rate, steps, readings_per_step = 2e-3, 150, 32
+
+    def __init__(self, model: str | Path) -> None:
+        self.start = load_weights(MsConvLstm(), model)
+
+    def inputs(self, case: Case, ends: Array, progress: Progress) -> Tensor:
+        scale = ImageScale.of(np.array([window_of(signal.samples) for signal in _baseline(case.course)]))
+        signals = _since_onset(case.course, progress.part(0, 0.5))
+        images = torch.from_numpy(np.concatenate([scale.images(window_of(s.samples)[None]) for s in signals]))
+        with inputs_of(self.start.head) as states, sparing_a_core():
+            data_terms(self.start, images, torch.from_numpy(np.append(0, ends)), progress.part(0.5, 1))
+        return torch.cat(states)
+
+    def fresh(self, lessons: Sequence[Lesson[Tensor]]) -> MsConvLstm:
+        """The source duration becomes the shortest life that was seen to end."""
+        network = super().fresh(lessons)
+        if lives := [lesson.ends[-1] for lesson in lessons if lesson.failed]:
+            network.shortest_life.fill_(int(min(lives)))
+        return network
+
+    def curve(self, model: MsConvLstm, lesson: Lesson[Tensor], picked: Array) -> Tensor:
+        terms = 1 + model.head(lesson.inputs[np.append(0, picked + 1)])[:, 0]
+        ages = terms.new_tensor(np.append(0, lesson.ends[picked]))
+        return model.calibrated(terms, model.source_tau(ages))[1:]
+
+    def stored(self, model: MsConvLstm) -> bytes:
+        return weights_of(model)
+
+
+def _baseline(course: Course) -> list[Signal]:
+    return [course.run.snapshots[index].signal() for index in course.baseline_sample]
+
+
+def _since_onset(course: Course, progress: Progress) -> Iterator[Signal]:
+    snapshots = course.run.snapshots[course.start :]
+    for done, snapshot in enumerate(snapshots):
+        progress.report(done / len(snapshots), f"Preparing {course.run.name}")
+        yield snapshot.signal()
