@@ -1,0 +1,1 @@
+"""The plant file: one SQLite database of machines, points and measurements."""

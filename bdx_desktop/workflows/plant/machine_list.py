@@ -1,0 +1,229 @@
+"""Imports a list of machines and points from a table, one row for each point."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any
+
+from bdx_desktop.domain.bearing import Bearing
+from bdx_desktop.domain.errors import ReadError, SettingError
+from bdx_desktop.domain.machine import MACHINE_CLASSES, MachineClass
+from bdx_desktop.domain.plant import DIRECTIONS, Machine, Point, name_key
+from bdx_desktop.domain.progress import SILENT, Progress
+from bdx_desktop.domain.signal import Settings
+from bdx_desktop.plant import assets
+from bdx_desktop.plant.file import Plant
+from bdx_desktop.readers.headings import HERTZ_PER, RPM_PER, heading_unit, unit_key, vibration_unit
+from bdx_desktop.readers.numbers import BLANKS
+from bdx_desktop.readers.tables import column_key, find_column, number_at, read_table
+from bdx_desktop.workflows.bearings import find_bearing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ROWS = 20_000
+_ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
+_HEADINGS = {
+    "area": ("area", "plant area", "section"),
+    "machine": ("machine", "machine name", "asset", "equipment"),
+    "point": ("point", "point name", "measuring point", "measurement point"),
+    "direction": ("direction", "axis", "orientation"),
+    "bearing": ("bearing", "bearing number", "bearing type", "designation"),
+    "rpm": ("rpm", "shaft rpm", "speed rpm", "shaft speed rpm", "shaft speed", "speed"),
+    "power": ("power kw", "power hp", "power", "rated power", "kw", "hp"),
+    "group": ("group", "power group", "iso group", "machine group"),
+    "support": ("support", "foundation", "mounting"),
+    "rate": ("sample rate hz", "sample rate", "sampling rate hz", "sampling rate", "fs"),
+    "unit": ("unit", "units"),
+    "sensitivity": ("sensitivity mv g", "sensitivity v g", "sensitivity", "sensor sensitivity"),
+    "channel": ("channel",),
+    "round": ("interval days", "round days", "days between readings", "interval"),
+    **{order: (order,) for order in _ORDERS},
+}
+_FACTORS = {"rpm": RPM_PER, "rate": HERTZ_PER}
+_KW_PER = {"kw": 1.0, "hp": 0.7457, "mw": 1000.0, "w": 0.001}
+_DAYS_PER = {"days": 1.0, "d": 1.0, "weeks": 7.0, "months": 30.0, "hours": 1 / 24, "h": 1 / 24}
+_SMALLEST_KW, _LARGE_KW = 15.0, 300.0
+
+
+@dataclass
+class Listed:
+    """`skipped` are rows left out; `remarks` are about rows that went in without one of their values."""
+
+    points: dict[int, Point] = field(default_factory=dict)
+    machines: dict[int, Machine] = field(default_factory=dict)
+    added: int = 0
+    skipped: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Row:
+    """`shares_name` says that other rows give this point in other directions."""
+
+    table: pd.DataFrame
+    line: int
+    columns: dict[str, str]
+    area: str = ""
+    machine: str = ""
+    shares_name: bool = False
+
+    def text(self, key: str) -> str:
+        cell = self.table.at[self.line, self.columns[key]] if key in self.columns else ""
+        return "" if cell.lower() in BLANKS and key not in ("area", "machine", "point") else str(cell)
+
+    def number(self, key: str) -> float | None:
+        """In rpm, Hz, kW or days, whatever unit the heading names."""
+        if key not in self.columns or (value := number_at(self.table, self.line, self.columns[key])) is None:
+            return None
+        heading = self.columns[key]
+        named = {"power": _KW_PER, "round": _DAYS_PER}.get(key, {})
+        if factor := next((named[word] for word in column_key(heading).split("_") if word in named), None):
+            return value * factor
+        if key == "power":
+            raise SettingError(f"“{heading}” gives no unit. Name the column “Power (kW)” or “Power (hp)”.")
+        if key in _FACTORS and (unit := unit_key(heading_unit(heading))):
+            if unit not in _FACTORS[key]:
+                raise SettingError(f"“{heading}” is in a unit that does not fit it.")
+            return value * _FACTORS[key][unit]
+        return value
+
+
+def import_machine_list(plant: Plant, path: Path, progress: Progress = SILENT) -> Listed:
+    """Adds new points and updates known ones; a blank cell changes nothing."""
+    if plant.is_at(path):
+        raise ReadError(f"{path.name} is the plant itself, not a machine list.")
+    table = read_table(path, [name for names in _HEADINGS.values() for name in names])
+    columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
+    if missing := [key for key in ("machine", "point") if key not in columns]:
+        raise ReadError(
+            f"{path.name} has no “{missing[0]}” column. Its headings: {', '.join(table.columns)}. "
+            "A machine list has a row for each point, under Machine and Point."
+        )
+    if not 0 < len(table) <= MAX_ROWS:
+        raise ReadError(f"{path.name} has {len(table):,} rows. A machine list takes from 1 to {MAX_ROWS:,}.")
+    listed, rows = Listed(), _rows(table, columns)
+    with plant.writing() as db:
+        for done, row in enumerate(rows):
+            progress.report(done / len(rows), f"Reading {path.name}")
+            db.execute("SAVEPOINT row")
+            try:
+                _take(db, row, listed)
+            except (ReadError, SettingError) as error:
+                db.execute("ROLLBACK TO row")
+                where = "" if isinstance(error, ReadError) else f"{path.name}, line {row.line}: "
+                listed.skipped.append(f"{where}{error}")
+            db.execute("RELEASE row")
+    listed.remarks = list(dict.fromkeys(listed.remarks))
+    return listed
+
+
+def _rows(table: pd.DataFrame, columns: dict[str, str]) -> list[_Row]:
+    rows, area, machine = [], "", ""
+    for line in table.index:
+        row = _Row(table, line, columns)
+        # Merged cells leave the machine's name and area on its first row only.
+        if row.text("machine") and (row.text("area") or name_key(row.text("machine")) != name_key(machine)):
+            area, machine = row.text("area"), row.text("machine")
+        rows.append(replace(row, area=area, machine=machine))
+    places = [(row.area, row.machine, name_key(row.text("point"))) for row in rows]
+    directions = Counter(
+        place for place, _ in set(zip(places, (row.text("direction") for row in rows), strict=True))
+    )
+    return [replace(row, shares_name=directions[place] > 1) for row, place in zip(rows, places, strict=True)]
+
+
+def _take(db: Connection, row: _Row, listed: Listed) -> None:
+    area, name = row.area, row.machine
+    machine = assets.find_machine(db, name, area) or Machine(name, area)
+    rpm, earlier = row.number("rpm"), listed.machines.get(machine.id)
+    # A gearbox's points turn at different speeds: the first is the machine's, and the others their own.
+    own_rpm = rpm if earlier and earlier.shaft_rpm not in (None, rpm) else None
+    machine = replace(
+        machine,
+        **_given(
+            area=area or None,
+            shaft_rpm=rpm if own_rpm is None else None,
+            round_days=row.number("round"),
+            machine_class=_machine_class(row, name, listed.remarks),
+        ),
+    )
+    machine = assets.save_machine(db, machine)
+    direction = _direction(row.text("direction"))
+    point_name = f"{row.text('point')} {direction}" if row.shares_name else row.text("point")
+    point = assets.find_point(db, machine, point_name) or Point(machine, point_name)
+    if point.id in listed.points:
+        raise SettingError(f"{point.path} is listed twice. Give each point its own name.")
+    unit, sensitivity = row.text("unit"), row.number("sensitivity")
+    given = Settings(
+        sample_rate_hz=row.number("rate"),
+        unit=vibration_unit(unit) or unit or None,
+        sensitivity=sensitivity,
+        bearing=_bearing(row, listed.remarks),
+    ).given() | ({} if rpm is None else {"shaft_rpm": own_rpm})
+    changes = _given(
+        direction=direction or None,
+        channel=row.text("channel") or None,
+        sensitivity_unit=_sensitivity_unit(row, given.get("unit")) if sensitivity else None,
+    )
+    saved = assets.save_point(db, replace(point, settings=replace(point.settings, **given), **changes))
+    listed.machines[machine.id], listed.points[saved.id] = machine, saved
+    listed.added += not point.id
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _direction(text: str) -> str:
+    return next((each for each in DIRECTIONS if text and each.startswith(text.lower().rstrip("."))), text)
+
+
+def _sensitivity_unit(row: _Row, unit: str | None) -> str:
+    heading = row.columns["sensitivity"]
+    if written := re.search(r"_(mv|v|counts)_(per_)?g$", column_key(heading)):
+        return vibration_unit(written[1]) or ""
+    if unit in ("mV", "V", "counts") and column_key(heading).endswith("sensitivity"):
+        return unit
+    raise SettingError(f"“{heading}” gives no unit per g. Name the column “Sensitivity (mV/g)”.")
+
+
+def _bearing(row: _Row, remarks: list[str]) -> Bearing | None:
+    designation, orders = (
+        row.text("bearing"),
+        [each for key in _ORDERS if (each := row.number(key)) is not None],
+    )
+    if len(orders) == len(_ORDERS):
+        bpfo, bpfi, bsf, ftf = orders
+        return Bearing(bpfo, bpfi, bsf, ftf, designation, source=f"orders in {row.table.attrs['name']}")
+    if orders:
+        raise SettingError("Give all four of BPFO, BPFI, BSF and FTF, or none.")
+    try:
+        return find_bearing(designation) if designation else None
+    except SettingError:
+        remarks.append(
+            f"The bearing table has no “{designation}”, so its points were given no bearing. Add it to the "
+            "table, or add BPFO, BPFI, BSF and FTF columns, and import the list again."
+        )
+        return None
+
+
+def _machine_class(row: _Row, name: str, remarks: list[str]) -> MachineClass | None:
+    power_kw, support = row.number("power"), row.text("support").lower()
+    group = row.text("group").lower().removeprefix("group").strip()
+    if not group and power_kw is not None:
+        group = "1" if power_kw > _LARGE_KW else "2" if power_kw >= _SMALLEST_KW else "small"
+    key = next(
+        (each for each in MACHINE_CLASSES if support and each.startswith(f"{group[:1]}-{support}")), None
+    )
+    if group == "small":
+        remarks.append(f"{name} is below {_SMALLEST_KW:g} kW. Give it its own zone limits to get a zone.")
+    elif (group or support) and not key:
+        remarks.append(
+            f"{name} has no zone limits: they need its power or group (1, 2) and support (rigid, flexible)."
+        )
+    return MACHINE_CLASSES[key] if key else None
