@@ -9,7 +9,7 @@ import numpy as np
 
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.progress import Progress
-from bdx_desktop.dsp.course import follow
+from bdx_desktop.dsp.course import Course, follow
 from bdx_desktop.networks.hours import Calibration
 from bdx_desktop.training.life_scoring import (
     OWN_ONSET,
@@ -54,18 +54,22 @@ def _onsets(job: Job, progress: Progress) -> Iterator[dict]:
         progress.report(done / len(runs), f"Watching {public.name}")
         course = follow(trend_run(job, public))
         full = None if job.quick else waveform_run(job, public, progress.step(done, len(runs)))
-        from_waveforms = follow(full).onset if full else None
+        from_waveforms = follow(full) if full else None
         onset, time_h = course.onset, course.run.time_h
         yield {
             "run": public.name,
             "readings": len(course.running),
             "scoring_fpt": public.scoring_fpt,
-            "onset": onset and onset.index,
-            "confirmed": onset and onset.confirmed_index,
-            "onset_from_waveforms": from_waveforms and from_waveforms.index,
-            "warning_h": onset and round(float(time_h[-1] - time_h[onset.confirmed_index]), 2),
+            "onset": _onset_reading(course),
+            "confirmed": onset and int(np.flatnonzero(course.running)[onset.confirmed_index]),
+            "onset_from_waveforms": from_waveforms and _onset_reading(from_waveforms),
+            "warning_min": onset and round(60 * float(time_h[-1] - time_h[onset.confirmed_index]), 1),
             "outcome": _outcome(public, onset.confirmed_index if onset else None, len(time_h)),
         }
+
+
+def _onset_reading(course: Course) -> int | None:
+    return int(np.flatnonzero(course.running)[course.start]) if course.onset else None
 
 
 def _outcome(public: PublicRun, confirmed: int | None, readings: int) -> str:
