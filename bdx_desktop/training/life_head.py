@@ -74,7 +74,7 @@ def fit_head(head: LifeHead, runs: Sequence[Tensor], job: Job, progress: Progres
     for step in range(steps):
         progress.report(step / steps, "Training the life head")
         drawn, fractions = _drawn([len(run) for run in runs], _HISTORIES_PER_HEAD_STEP, rng)
-        features = torch.cat([runs[index][history] for index, history in drawn])
+        features = torch.cat([_disguised(runs[index][history]) for index, history in drawn])
         optimiser.zero_grad()
         _life_loss(head, features, fractions).backward()
         optimiser.step()
@@ -107,6 +107,12 @@ def _drawn(
     ends = rng.integers(last + 1)
     fractions = torch.tensor(1 - ends / last.clip(min=1), dtype=torch.float32)
     return list(zip(runs.tolist(), histories_to(torch.from_numpy(ends)).T, strict=True)), fractions
+
+
+def _disguised(history: Tensor) -> Tensor:
+    """With so few runs, the head would otherwise recognise each bearing by its features."""
+    offset = 2 * torch.randn(history.shape[1]) * history.std(1, keepdim=True)
+    return (history + offset) * (0.4 * torch.randn(1)).exp()
 
 
 def _life_loss(head: LifeHead, features: Tensor, fractions: Tensor) -> Tensor:

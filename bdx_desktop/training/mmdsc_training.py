@@ -18,12 +18,12 @@ LITERAL_JIANGNAN = Recipe(
     FrontEnd(50_000, 1024, 25_000, 200), epochs=20, batch=16, learning_rate=6e-4, patience=5
 )
 IMPROVED_CWRU = Recipe(
-    FrontEnd(12_000, 2048, 5000, 150, logarithmic=True),
+    FrontEnd(12_000, 4096, 5000, 150, logarithmic=True),
     epochs=5,
-    steps=100,
+    steps=150,
     batch=32,
     learning_rate=2e-3,
-    augmentation=Augmentation(tone_db=2, lowest_snr_db=10, stretch=1.05),
+    augmentation=Augmentation(tone_db=2, lowest_snr_db=15, stretch=1.05, stray_tones=3),
 )
 IMPROVED_JIANGNAN = Recipe(
     FrontEnd(50_000, 8192, 25_000, 1000, logarithmic=True),

@@ -1,11 +1,11 @@
 """Cuts records in time, then into the windows that a diagnosis network trains and is tested on."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 from torch import Tensor
@@ -23,12 +23,14 @@ class Augmentation:
     """A smooth random filter of `tone_db`, noise on half the windows, and a stretch of the time axis.
 
     The stretch cuts a longer or shorter window for the same scalogram width. That changes how often
-    impacts come and leaves resonances in place, as another shaft speed would.
+    impacts come and leaves resonances in place, as another shaft speed would. Stray tones stand for
+    the motor's own, which come and go with the load.
     """
 
     tone_db: float
     lowest_snr_db: float
     stretch: float = 1.0
+    stray_tones: int = 0
 
 
 def with_noise(windows: Array, snr_db: float | Array, rng: np.random.Generator) -> Array:
@@ -57,14 +59,15 @@ class Windows:
             [NO_CLASS if r.remote else class_index(classes, r.label, r.fault_size) for r in records]
         )
 
-    def cut(self, most_per_record: int | None = None) -> tuple[Array, NDArray[np.int64]]:
-        """Windows that overlap by half, and their labels."""
-        parts = [
-            sliding_window_view(clip, self.front.window)[:: self.front.window // 2] for clip in self.clips
-        ]
-        if most_per_record:
-            parts = [part[:: -(-len(part) // most_per_record)] for part in parts]
-        return np.concatenate(parts), np.repeat(self.labels, [len(part) for part in parts])
+    def cut(self, most_per_record: float = math.inf) -> tuple[Array, NDArray[np.int64]]:
+        """Windows that overlap by half, and their labels. A clip shorter than a window gives none."""
+        length, windows, labels = self.front.window, [], []
+        for clip, label in zip(self.clips, self.labels, strict=True):
+            starts = range(0, len(clip) - length + 1, length // 2)
+            for start in starts[:: math.ceil(len(starts) / most_per_record) or 1]:
+                windows.append(clip[start : start + length])
+                labels.append(label)
+        return np.array(windows), np.array(labels)
 
     def batches(
         self, size: int, augmentation: Augmentation | None, rng: np.random.Generator
@@ -101,6 +104,8 @@ class Windows:
                 rng.random(size) < 0.5, rng.uniform(augmentation.lowest_snr_db, 30, size), np.inf
             )
             windows = with_noise(_recoloured(windows, augmentation.tone_db, rng), snr_db[:, None], rng)
+            for _ in range(augmentation.stray_tones):
+                windows = _with_tone(windows, rng)
             yield windows * rng.choice([-1, 1], (size, 1)), self.labels[chosen]
 
 
@@ -109,3 +114,9 @@ def _recoloured(windows: Array, tone_db: float, rng: np.random.Generator) -> Arr
     shapes = np.cos(np.outer(np.arange(1, _TONE_CONTROLS + 1), np.linspace(0, np.pi, spectra.shape[-1])))
     gain_db = rng.normal(0, tone_db * np.sqrt(2 / _TONE_CONTROLS), (len(windows), _TONE_CONTROLS)) @ shapes
     return fft.irfft(spectra * (10 ** (gain_db / 20)).astype(np.float32), windows.shape[-1])
+
+
+def _with_tone(windows: Array, rng: np.random.Generator) -> Array:
+    cycles, phase, level_db = rng.uniform((0, 0, -35), (0.5, 1, -3), (len(windows), 1, 3)).T.swapaxes(1, 2)
+    tone = np.sin(2 * np.pi * (cycles * np.arange(windows.shape[-1]) + phase).astype(np.float32))
+    return windows + tone * windows.std(axis=-1, keepdims=True) * 10 ** (level_db / 20)
