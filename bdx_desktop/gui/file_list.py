@@ -46,6 +46,7 @@ class _Row(QStyledItemDelegate):
 
 class FileList(QListWidget):
     chosen = Signal(object)
+    selected = Signal()
 
     def __init__(self, *sources: Documents | Histories) -> None:
         super().__init__()
@@ -64,8 +65,10 @@ class FileList(QListWidget):
     def current(self) -> Listed | None:
         return self._listed[self.currentRow()] if self.currentRow() >= 0 else None
 
-    def select(self, document: Listed) -> None:
+    def select(self, document: Listed, bring_up: bool = True) -> None:
         self.setCurrentRow(self._listed.index(document))
+        if bring_up:
+            self.selected.emit()
 
     def step(self, rows: int) -> None:
         if self.count():

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu
 
 from bdx_desktop.gui import style
 from bdx_desktop.gui.menus import Menus
 from bdx_desktop.gui.notices import Activity, Banner
 from bdx_desktop.gui.preferences import Preferences
 from bdx_desktop.gui.style import Theme
+from bdx_desktop.gui.views import Views
 from bdx_desktop.gui.welcome import Welcome
 from bdx_desktop.gui.widgets import column, frame, scrolling
 from bdx_desktop.gui.worker import Workers
 
 if TYPE_CHECKING:
+    from bdx_desktop.domain.plant import Target
+    from bdx_desktop.domain.signal import Recording
+    from bdx_desktop.gui.plant.desk import PlantDesk
+    from bdx_desktop.gui.plant.live_view import LiveView
+    from bdx_desktop.gui.plant.view import PlantView
     from bdx_desktop.gui.tuning.desk import ModelDesk
     from bdx_desktop.gui.workspace import Workspace
 
@@ -41,17 +48,19 @@ class MainWindow(QMainWindow):
         self.banner, self.activity, self.welcome = Banner(), Activity(self.workers), Welcome()
         self.welcome.open_requested.connect(self.ask_for_files)
         self.welcome.history_requested.connect(self.ask_for_history)
-        self.welcome.demo_requested.connect(self.open_demo)
+        self.welcome.demo_requested.connect(self.try_demo)
         self.welcome.recent_chosen.connect(self._open_recent)
         self.welcome.show_recent(self.preferences.recent_files)
-        self._views = QStackedWidget()
-        self._views.addWidget(scrolling(self.welcome))
-        layout = column(self._views, self.banner, spacing=0)
-        layout.setStretchFactor(self._views, 1)
-        self.setCentralWidget(frame(layout))
+        self.views = Views(scrolling(self.welcome))
+        self._layout = column(self.views, self.banner, spacing=0)
+        self._layout.setStretchFactor(self.views, 1)
+        self.setCentralWidget(frame(self._layout))
         self.statusBar().addWidget(self.activity, 1)
         self.statusBar().setSizeGripEnabled(False)
         self.menus = Menus(self)
+        self.welcome.new_plant_requested.connect(self.menus.plant.ask_for_new)
+        self.welcome.plant_requested.connect(self.menus.plant.ask_for_existing)
+        self.views.changed.connect(self._refresh)
         self.setWindowTitle("BDX")
         self.setWindowIcon(QIcon(str(style.APP_ICON)))
         self.setAcceptDrops(True)
@@ -72,9 +81,36 @@ class MainWindow(QMainWindow):
         workspace = Workspace(Context(self.workers, self.preferences, self.banner))
         workspace.open_requested.connect(self.ask_for_files)
         workspace.history_requested.connect(self.ask_for_history)
-        workspace.changed.connect(self._refresh)
-        self._views.addWidget(workspace)
+        workspace.changed.connect(self._offer_files)
+        workspace.files.selected.connect(self._show_files)
         return workspace
+
+    @cached_property
+    def plant_desk(self) -> PlantDesk:
+        from bdx_desktop.gui.plant.desk import PlantDesk
+
+        desk = PlantDesk(replace(self.workspace.context), self)
+        desk.changed.connect(self._offer_plant)
+        return desk
+
+    @cached_property
+    def plant_view(self) -> PlantView:
+        from bdx_desktop.gui.plant.view import PlantView
+
+        view = PlantView(self.plant_desk)
+        view.wanted.connect(self._show_plant)
+        view.commands.recording_opened.connect(self.workspace.open_recording)
+        self._layout.insertWidget(1, view.alerts)
+        return view
+
+    @cached_property
+    def live_view(self) -> LiveView:
+        from bdx_desktop.gui.plant.live_view import LiveView
+
+        view = LiveView(self.plant_desk)
+        view.recorded.connect(self._keep_recording)
+        view.closed.connect(lambda: self.views.offer("Live", view, False))
+        return view
 
     @cached_property
     def model_desk(self) -> ModelDesk:
@@ -85,6 +121,9 @@ class MainWindow(QMainWindow):
     def open_paths(self, paths: Iterable[str | Path]) -> None:
         workspace = self.workspace
         files = list(dict.fromkeys(Path(path).absolute() for path in paths))
+        if plants := [path for path in files if _is_plant(path)]:
+            files = [path for path in files if path not in plants]
+            self.open_plant(plants[0])
         if len(files) > MAX_FILES_AT_ONCE:
             self.banner.tell(
                 f"That is {len(files):,} files, and the window opens up to {MAX_FILES_AT_ONCE} at once. "
@@ -97,10 +136,28 @@ class MainWindow(QMainWindow):
     def open_demo(self) -> None:
         self.workspace.open_demo()
 
+    def try_demo(self) -> None:
+        """The simulated files, and the simulated plant unless that would close one of the user's."""
+        desk = self.plant_desk
+        with_plant = desk.plant is None or desk.simulated
+        self.workspace.open_demo(bring_up=not with_plant)
+        if with_plant:
+            desk.open_demo()
+            self._show_plant()
+
+    def open_plant(self, path: Path, new: bool = False) -> None:
+        self.preferences.set_folder("plant", path.parent)
+        self.plant_desk.open(path, new)
+        self._show_plant()
+
+    def show_live(self) -> None:
+        self.views.offer("Live", self.live_view)
+        self.views.bring_up("Live")
+
     def ask_for_files(self) -> None:
         from bdx_desktop.readers.files import FILE_PATTERNS
 
-        kinds = f"Vibration files ({' '.join(FILE_PATTERNS)});;All files (*)"
+        kinds = f"Vibration files and plants ({' '.join(FILE_PATTERNS)} *.bdx);;All files (*)"
         names, _ = QFileDialog.getOpenFileNames(self, "Open", str(self.preferences.folder("open")), kinds)
         if names:
             self.preferences.set_folder("open", Path(names[0]).parent)
@@ -140,12 +197,20 @@ class MainWindow(QMainWindow):
         self.welcome.highlight(False)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.open_paths(_local_files(event.mimeData()))
+        paths = [Path(name) for name in _local_files(event.mimeData())]
+        if self.views.current == "Plant" and not (self.plant_desk.opening or any(map(_is_plant, paths))):
+            self.plant_view.commands.import_paths(paths)
+        else:
+            self.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set_state("geometry", self.saveGeometry())
         if "model_desk" in vars(self):
             self.model_desk.close()
+        if "live_view" in vars(self):
+            self.live_view.stop()
+        if "plant_desk" in vars(self):
+            self.plant_desk.close()
         if "workspace" in vars(self):
             self.workspace.remember()
             self._collector.timer.stop()
@@ -165,13 +230,42 @@ class MainWindow(QMainWindow):
     def _open_recent(self, path: Path) -> None:
         self.open_paths([path])
 
+    def _show_files(self) -> None:
+        self.views.bring_up("Files")
+
+    def _show_plant(self) -> None:
+        self.views.bring_up("Plant")
+
+    def _offer_files(self) -> None:
+        self.views.offer("Files", self.workspace, self.workspace.files.current is not None)
+
+    def _offer_plant(self) -> None:
+        desk = self.plant_desk
+        self.menus.plant.enable(desk.plant is not None and not desk.opening)
+        if desk.plant or desk.opening or "plant_view" in vars(self):
+            self.views.offer("Plant", self.plant_view, bool(desk.plant or desk.opening))
+
+    def _keep_recording(self, recording: Recording, target: Target | None) -> None:
+        if self.plant_desk.plant:
+            self.plant_view.commands.add_recording(recording, target)
+        else:
+            self.workspace.open_recording(recording)
+            self.banner.tell(
+                "To keep this recording, open or make a plant, then add it from the Plant menu.", "warning"
+            )
+
     def _refresh(self) -> None:
-        document = self.workspace.files.current
-        self._views.setCurrentIndex(int(document is not None))
-        self.setWindowTitle(f"{document.name} – BDX" if document else "BDX")
+        view = self.views.current
+        document = self.workspace.files.current if view == "Files" else None
+        shown = self.plant_desk.plant if view == "Plant" else document
+        self.setWindowTitle(f"{shown.name} – BDX" if shown else "BDX")
         self.menus.enable(has_file=document is not None, has_result=bool(document and document.has_result))
-        if document is None:
+        if not view:
             self.welcome.show_recent(self.preferences.recent_files)
+
+
+def _is_plant(path: Path) -> bool:
+    return path.suffix.lower() == ".bdx"
 
 
 def _local_files(data: QMimeData) -> list[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from bdx_desktop.gui.plant.menu import PlantMenu
 from bdx_desktop.gui.style import Theme
 from bdx_desktop.gui.widgets import no_mnemonic
 
@@ -25,6 +26,8 @@ class Menus:
         )
         self._fill_file()
         self._fill_view()
+        self.plant = PlantMenu(window, self.add)
+        window.menuBar().insertMenu(self.help.menuAction(), self.plant)
         self.models = QMenu("&Models", window)
         window.menuBar().insertMenu(self.help.menuAction(), self.models)
         self.add(self.models, "&Fine-tune a model…", "Ctrl+T", lambda: window.model_desk.fine_tune())
@@ -57,7 +60,7 @@ class Menus:
         self.add(menu, "Open a &trend table or matrix…", "", window.ask_for_run_file)
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._fill_recent)
-        self.add(menu, "Try the &demo (simulated)", "Ctrl+D", window.open_demo)
+        self.add(menu, "Try the &demo (simulated)", "Ctrl+D", window.try_demo)
         menu.addSeparator()
         self._report = add("&Export report…", "Ctrl+E", lambda: window.workspace.export_report())
         add("Give typed &settings to files that lack them", "", lambda: window.workspace.share_settings())
@@ -100,7 +103,7 @@ class Menus:
         rows = "".join(
             f"<tr><td>{action.text().replace('&', '')}&emsp;</td>"
             f"<td><b>{action.shortcut().toString()}</b></td></tr>"
-            for menu in (self.file, self.view, self.models)
+            for menu in (self.file, self.view, self.plant, self.models)
             for action in menu.actions()
             if not action.shortcut().isEmpty()
         )

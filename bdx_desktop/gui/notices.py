@@ -53,7 +53,7 @@ class Activity(QWidget):
 
     def __init__(self, workers: Workers) -> None:
         super().__init__()
-        self._workers = (workers.analysis, workers.background)
+        self._workers = (workers.analysis, workers.background, workers.plant)
         self.message = ShortLabel("Ready", "caption")
         self.bar = QProgressBar()
         self.bar.setTextVisible(False)

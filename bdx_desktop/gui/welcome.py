@@ -30,6 +30,8 @@ class Welcome(QWidget):
     open_requested = Signal()
     history_requested = Signal()
     demo_requested = Signal()
+    new_plant_requested = Signal()
+    plant_requested = Signal()
     recent_chosen = Signal(object)
 
     def __init__(self) -> None:
@@ -65,8 +67,14 @@ class Welcome(QWidget):
             "drop",
         )
         self._recent = column(spacing=0)
+        plant = row(
+            label("To follow many machines over time:", "muted"),
+            button("New plant…", self.new_plant_requested.emit, "link"),
+            button("Open a plant…", self.plant_requested.emit, "link"),
+            STRETCH,
+        )
         heading = row(logo, column(label("BDX", "hero"), tagline, spacing=0), STRETCH, spacing=16)
-        centre = frame(column(heading, self._zone, self._recent, spacing=20))
+        centre = frame(column(heading, self._zone, plant, self._recent, spacing=20))
         centre.setFixedWidth(620)
         self.setLayout(column(STRETCH, row(STRETCH, centre, STRETCH), STRETCH, margins=(0, 12)))
 

@@ -117,7 +117,9 @@ class Workers:
         self.background = Worker("background", parent)
         self.plots = Worker("plots", parent)
         self.tuning = Worker("tuning", parent)
-        self.all = (self.analysis, self.background, self.plots, self.tuning)
+        self.plant = Worker("plant", parent)
+        self.watch = Worker("watch", parent)
+        self.all = (self.analysis, self.background, self.plots, self.tuning, self.plant, self.watch)
 
     @property
     def idle(self) -> bool:

@@ -101,9 +101,15 @@ class Workspace(QSplitter):
     def open_history(self, path: Path) -> None:
         self.files.select(self.histories.open(path))
 
-    def open_demo(self) -> None:
+    def open_recording(self, recording: Recording) -> None:
+        self.files.select(self.documents.add_recording(recording))
+
+    def open_demo(self, bring_up: bool = True) -> None:
         self.context.workers.analysis.submit(
-            jobs.simulate_demo, self._add_demo, self.context.banner.show_error, "Simulating the demo"
+            jobs.simulate_demo,
+            partial(self._add_demo, bring_up),
+            self.context.banner.show_error,
+            "Simulating the demo",
         )
 
     def close_current(self) -> None:
@@ -148,11 +154,11 @@ class Workspace(QSplitter):
         for name, splitter in self._splitters.items():
             self.context.preferences.set_state(f"{name}_layout", splitter.saveState())
 
-    def _add_demo(self, recordings: list[Recording]) -> None:
+    def _add_demo(self, bring_up: bool, recordings: list[Recording]) -> None:
         present = {each.name: each for each in self.documents.all if each.path is None}
         demo = [present.get(each.name) or self.documents.add_recording(each) for each in recordings]
         self.histories.open(None)
-        self.files.select(demo[0])
+        self.files.select(demo[0], bring_up)
 
     def _add_snapshot(self, recording: Recording, channel: int) -> None:
         place = recording.name, recording.path

@@ -116,7 +116,7 @@ def test_a_bad_file_is_explained_and_the_others_still_open(
 
 def test_the_demo_is_labelled_simulated_and_opens_once(window, settle):
     for _ in range(2):
-        window.welcome.demo_button.click()
+        window.open_demo()
         page = settle()
     assert page.simulated.isVisible()
     statuses = [document.status[2] for document in window.workspace.documents.all]

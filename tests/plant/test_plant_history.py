@@ -161,7 +161,9 @@ def test_a_life_from_baseline_to_replacement(plant, measure):
 def test_a_machines_own_model_is_used_and_a_missing_one_is_named(plant, measure):
     machine = measure(0, OUTER).point.machine
     editing.assign_model(plant, [machine.id], "diagnose", "dann-lstm")
-    assert "dann-lstm alone" in plant_status(plant)[0].judgement.reason
+    (standing,) = plant_status(plant)
+    (only,) = point_history(plant, standing.point.id).readings
+    assert set(only.measurement.result.models) == {"bdx", "envelope", "dann-lstm"}
     editing.assign_model(plant, [machine.id], "diagnose", "gone")
     editing.assign_model(plant, [machine.id], "forecast", "gone too")
     (standing,) = plant_status(plant)

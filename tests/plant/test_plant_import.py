@@ -80,7 +80,9 @@ def test_an_unclear_name_is_not_guessed(name, pattern, problem):
 
 
 def test_day_and_month_need_another_file_to_settle_them():
-    assert "day first or month first" in placed("P101_NDE_03-04-2024.csv")[0].date_problem
+    (alone,) = placed("P101_NDE_03-04-2024.csv", pattern="{machine}_{point}")
+    assert (str(alone.target), alone.named_at) == ("P-101/NDE", None)
+    assert "day first or month first" in alone.date_problem
     assert placed("P101_NDE_03-04-2024.csv", "P101_NDE_25-04-2024.csv")[0].named_at == datetime(2024, 4, 3)
     assert placed("P101_NDE_03-04-2024.csv", "P101_NDE_03-25-2024.csv")[0].named_at == datetime(2024, 3, 4)
 

@@ -20,7 +20,7 @@ from bdx_desktop.workflows.plant.exports import as_text
 from bdx_desktop.workflows.plant.importing import add_recording
 from bdx_desktop.workflows.plant.machine_list import import_machine_list
 
-CLEAN = """Area,Machine,Point,Direction,Bearing,Speed (rpm),Power (kW),Support,Sensitivity (mV/g),Interval (days)
+CLEAN = """Area,Machine,Point,Direction,Bearing,RPM,Power (kW),Support,Sensitivity (mV/g),Interval (days)
 Boiler,Pump 1,DE,H,6205,1780.5,55,rigid,100,14
 Boiler,Pump 1,Gearbox out,V,6205,445,55,rigid,100,14
 Mill,Pump 1,DE,A,6205,990,400,flexible,10.2,30

@@ -14,7 +14,7 @@ from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.dsp.indicators import measure
 from bdx_desktop.dsp.lines import HARMONICS, band_envelopes, comb_size
-from bdx_desktop.workflows.diagnose import inspect_recording
+from bdx_desktop.workflows.diagnose import add_opinions, first_verdict, inspect_recording
 from bdx_desktop.workflows.plant.recordings import trend_unit
 
 _LINE_TURNS = 200
@@ -25,15 +25,15 @@ def inspect_for(
     machine: Machine, recording: Recording, progress: Progress = SILENT
 ) -> tuple[Inspection, str]:
     """With the machine's own model; or, with a remark, without it, since a plant may move to another PC."""
-    if machine.diagnosis_model:
-        try:
-            return inspect_recording(recording, machine.diagnosis_model, progress), ""
-        except ModelError:
-            remark = (
-                f" This machine's own model, {machine.diagnosis_model}, could not be used; the default was."
-            )
-            return inspect_recording(recording, None, progress), remark
-    return inspect_recording(recording, None, progress), ""
+    if not machine.diagnosis_model:
+        return inspect_recording(recording, None, progress), ""
+    first, asking = first_verdict(recording, progress.part(0, 0.4)), progress.part(0.4, 1)
+    try:
+        return add_opinions(first, asking, (machine.diagnosis_model,)), ""
+    except ModelError:
+        return add_opinions(
+            first, asking
+        ), f" This machine's own model, {machine.diagnosis_model}, could not be used."
 
 
 def analyse(machine: Machine, recording: Recording, progress: Progress = SILENT) -> Result:

@@ -50,7 +50,7 @@ _STORIES = (
         "Boiler house", "Feed pump 2", 1780, Verdict.OUTER_RACE, 16, (0.0, 21.0), replaced=6, weeks_apart=1
     ),
     _Story("Boiler house", "Exhaust fan", 1475, unbalance_g=0.055),
-    _Story("Cooling", "Cooling tower fan", 1470, Verdict.OUTER_RACE, 2, (-30.0, -7.0)),
+    _Story("Cooling", "Cooling tower fan", 1470, Verdict.OUTER_RACE, 2, (-30.0, -2.0)),
     _Story("Cooling", "Circulating pump", 1485),
     _Story("Packing", "Conveyor drive", 1460, last_measured=6),
 )
@@ -107,7 +107,10 @@ def _recording(story: _Story, name: str, week: int, seed: int) -> Recording:
     is_damaged = story.fault is not None and end <= week <= story.since
     fault_db = float(np.interp(week, (end, story.since), story.faults_db[::-1]))
     fault = story.fault if is_damaged else None
-    samples = motor_waveform(DEMO_BEARING, story.rpm, _RATE_HZ, _SECONDS, fault, fault_db, seed + week)
+    # One seed keeps the machine's character from week to week, and each week hears another stretch of it.
+    start = round(week / _WEEKS * _SECONDS * _RATE_HZ)
+    samples = motor_waveform(DEMO_BEARING, story.rpm, _RATE_HZ, 2 * _SECONDS, fault, fault_db, seed)
+    samples = samples[start : start + round(_SECONDS * _RATE_HZ)]
     turning = np.exp(2j * np.pi * np.arange(len(samples)) * story.rpm / 60 / _RATE_HZ)
     in_step = np.real(turning * np.exp(1j * np.angle(samples @ turning.conj())))
     samples = samples * np.random.default_rng(seed + week).lognormal(0, 0.03)

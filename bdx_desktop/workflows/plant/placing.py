@@ -27,7 +27,7 @@ _NO_READINGS = re.compile(
 )
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _UNIX_TIME = re.compile(r"(?<!\d)1\d{9}(\d{3})?(?!\d)")
-_YEAR_LAST = re.compile(r"(?<!\d)\d\d?([-_.])\d\d?\1(19|20)\d\d")
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-_.])(\d\d?)\2(19|20)\d\d(?![-_.]\d\d[-_.]\d\d$)")
 _GUESS_FILES = 60
 _USUAL_PATTERNS = tuple(
     Pattern.parse(text)
@@ -131,12 +131,12 @@ def suggest_pattern(files: Sequence[RouteFile], points: Sequence[Point]) -> str:
     dated = [(placement.file.name, path) for placement, path in _dated(sample)]
 
     def merit(pattern: Pattern) -> tuple[int, int]:
+        # The folder that was dropped is the route's, unless it has a known machine's name.
         depth = pattern.text.count("/")
-        fits = [pattern.readings(path) for name, path in dated if name.count("/") >= depth]
-        placed = [known.choose(each) for each in fits]
-        # A counter is no point's name.
-        named = sum(not t[0].point.isdigit() for t, _, _ in placed if t)
-        return sum(bool(t and known.points_for(fields)) for t, fields, _ in placed), named
+        fits = [(name, *known.choose(pattern.readings(path))[:2]) for name, path in dated]
+        found = sum(bool(targets and known.points_for(fields)) for _, targets, fields in fits)
+        new = [targets[0] for name, targets, _ in fits if targets and (not depth or name.count("/") > depth)]
+        return found, sum(not each.point.isdigit() for each in new)
 
     best = max(_USUAL_PATTERNS, key=merit)
     return best.text if any(merit(best)) else ""
@@ -189,35 +189,35 @@ def _below(folder: Path) -> Iterator[Path]:
 def _dated(files: Sequence[RouteFile]) -> Iterator[tuple[Placement, str]]:
     """Each file with the date nearest to it in its path, and that path as a pattern sees it."""
     paths = [_SUFFIX.sub("", file.path.as_posix()).split("/") for file in files]
-    dates = _dates_of(
-        {part for file, path in zip(files, paths, strict=True) for part in path[-1 - file.name.count("/") :]}
-    )
-    for file, path in zip(files, paths, strict=True):
-        given = 1 + file.name.count("/")
-        found = [dates.get(part, (None, part)) for part in path[-given:]]
-        placement = Placement(file, named_at=next((date for date, _ in reversed(found) if date), None))
-        if not placement.named_at and (unclear := [part for part in path[-given:] if part not in dates]):
-            placement = replace(placement, date_problem=f"“{unclear[-1]}” could be day first or month first")
-        yield placement, "/".join([*path[:-given], *(rest for _, rest in found)])
+    tails = [path[-1 - file.name.count("/") :] for file, path in zip(files, paths, strict=True)]
+    dates, unclear = _dates_of({part for tail in tails for part in tail})
+    for file, path, tail in zip(files, paths, tails, strict=True):
+        placement = Placement(file)
+        if nearest := next((part for part in reversed(tail) if dates[part][0]), None):
+            problem = f"“{nearest}” could be day first or month first" if nearest in unclear else ""
+            placement = Placement(file, named_at=None if problem else dates[nearest][0], date_problem=problem)
+        yield placement, "/".join([*path[: -len(tail)], *(dates[part][1] for part in tail)])
 
 
-def _dates_of(names: set[str]) -> dict[str, tuple[datetime | None, str]]:
-    """Each name's date, and the name with a mark in its place. An unclear name is left out."""
+def _dates_of(names: set[str]) -> tuple[dict[str, tuple[datetime | None, str]], set[str]]:
+    """Each name's date and the name with a mark in its place; and the names whose date is unclear."""
     lower = {name: "".join(c.lower() if c.isascii() else c for c in name) for name in names}
     found = {}
     for name in names:
         with suppress(ReadError):
             found[name] = dates_in([lower[name]], True)[0]
-    # One date such as 25-03-2024 settles the order of day and month for the others.
-    if unclear := sorted(names - found.keys()):
-        clear = [name for name in found if found[name][0] and _YEAR_LAST.search(name)]
-        with suppress(ReadError):
-            together = dates_in([lower[name] for name in unclear + clear], True)
-            found |= dict(zip(unclear, together, strict=False))
-    return {
+    unclear = names - found.keys()
+    # Dates such as 25-03-2024 settle the order of day and month for the others, if they agree on it.
+    written = [match for name in found if found[name][0] and (match := _YEAR_LAST.search(name))]
+    orders = {int(m[1]) > 12 for m in written if max(int(m[1]), int(m[3])) > 12}
+    example = "01-31-2000" if orders == {False} else "31-01-2000"
+    for name in unclear:
+        found[name] = dates_in([lower[name], example], False)[0]
+    marked = {
         name: (date, _marked(name, lower[name], rest) if date else name)
         for name, (date, rest) in found.items()
     }
+    return marked, set() if len(orders) == 1 else unclear
 
 
 def _marked(name: str, lower: str, rest: str) -> str:
@@ -228,7 +228,7 @@ def _marked(name: str, lower: str, rest: str) -> str:
 
 
 def _in_order(placements: list[Placement]) -> list[Placement]:
-    """Oldest first. Numbered files that were copied together take their times in the order of their numbers."""
+    """Oldest first. Numbered files that were copied together take their times in order of number."""
     series: dict[tuple[Target | None, str], list[Placement]] = defaultdict(list)
     for each in sorted(placements, key=lambda each: each.file.saved_at or datetime.min):
         series[each.target, re.sub(r"\d+", "#", each.file.name)].append(each)

@@ -86,7 +86,7 @@ class FolderWatch:
         return News([each for each in outcomes if self._is_news(each, now)], alerts)
 
     def _is_news(self, outcome: Outcome, now: float) -> bool:
-        """A bad file is tried again, since it may be locked or its point not yet set up, but is told of once."""
+        """A bad file is told of once, but tried again: it may be locked, or its point not yet set up."""
         if isinstance(outcome.result, Landed):
             return outcome.result.is_new
         path, message = outcome.placement.file.path, str(outcome.result)

@@ -1,0 +1,1 @@
+"""The Plant and Live views. Only `menu` is loaded before one of them is wanted."""

@@ -1,0 +1,294 @@
+"""The Live view: a sound card's input as it arrives, with a verdict each second."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from bdx_desktop.charts import wording
+from bdx_desktop.charts.live_charts import Scroller
+from bdx_desktop.charts.plant_wording import counted
+from bdx_desktop.domain.diagnosis import Diagnosis
+from bdx_desktop.domain.errors import BdxError
+from bdx_desktop.domain.machine import MachineClass
+from bdx_desktop.domain.plant import Point, Target
+from bdx_desktop.domain.signal import Settings
+from bdx_desktop.gui.plant.desk import PlantDesk
+from bdx_desktop.gui.plant.fields import BearingField, NumberField
+from bdx_desktop.gui.plot import Plot
+from bdx_desktop.gui.verdict_card import figures
+from bdx_desktop.gui.widgets import (
+    STRETCH,
+    IconLabel,
+    Picker,
+    button,
+    card,
+    clear,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+)
+from bdx_desktop.gui.worker import Task
+from bdx_desktop.readers.sound_card import Capture, Device, input_devices
+from bdx_desktop.workflows.live import JUDGED_S, RECORDED_S, LiveSettings, latest_recording, live_verdict
+
+_FRAME_MS = 30
+_VERDICT_MS = 1000
+_RATES_HZ = (8000, 16000, 22050, 25600, 32000, 44100, 48000, 51200, 96000)
+_MOST_CHANNELS = 32
+
+
+class LiveView(QWidget):
+    """`recorded` carries a recording, and the `Target` that it is for or None."""
+
+    recorded = Signal(object, object)
+    closed = Signal()
+
+    def __init__(self, desk: PlantDesk) -> None:
+        super().__init__()
+        self._desk, context = desk, desk.context
+        self.capture: Capture | None = None
+        self.diagnosis: Diagnosis | None = None
+        self._scroller: Scroller | None = None
+        self._devices: list[Device] = []
+        self._points: list[Point | None] = []
+        self._settings = LiveSettings()
+        self._task: Task | None = None
+        self._is_framed = False
+        self.device, self.rate, self.channel, self.point = Picker(), Picker(), Picker(), Picker()
+        self.full_scale = NumberField("Full scale", None, "Not calibrated")
+        self.full_scale.setToolTip(
+            "The acceleration that drives the input to its limit; needed for g and mm/s"
+        )
+        self.speed = NumberField("Shaft speed", None, "Needed")
+        self.bearing = BearingField(None, lambda: self._settings.signal.shaft_rpm)
+        self.start_button = button("Start", self._toggle, "primary")
+        self.record_button = button("Record…", self._record)
+        self.record_button.setToolTip(f"Keeps the last {RECORDED_S:g} s, or 100 turns of a slow shaft")
+        self.look_button = button("Look for devices", self.find_devices, "link")
+        self.problem, self.dropped = label(tone="danger", wrap=True), label(tone="warning", wrap=True)
+        self.heading, self._cards = label(), column()
+        self.spectrogram, self.levels = Plot(context), Plot(context)
+        self._lay_out()
+        self._frames = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._verdicts = QTimer(self, interval=_VERDICT_MS)
+        self._frames.timeout.connect(self._draw)
+        self._verdicts.timeout.connect(self._judge)
+        self.device.currentIndexChanged.connect(self._show_device)
+        self.point.activated.connect(self._take_point)
+        for edited in (self.speed.editingFinished, self.full_scale.editingFinished, self.bearing.changed):
+            edited.connect(self._read_settings)
+        desk.changed.connect(self._show_points)
+        self._show_points()
+        self._show_state()
+        self.find_devices()
+
+    def find_devices(self) -> None:
+        chosen = self.device.currentText()
+        self._devices = []
+        self.device.clear()
+        self._attempt(lambda: self._devices.extend(input_devices()))
+        self.device.addItems([each.name for each in self._devices])
+        self.device.setCurrentText(chosen)
+        self._show_state()
+
+    def start(self) -> None:
+        """Devices are listed afresh, since one that was plugged in again may have another number."""
+        chosen = [each.currentText() for each in (self.device, self.rate, self.channel)]
+        self.find_devices()
+        if self.device.currentText() != chosen[0]:
+            if self._devices:
+                self._complain(
+                    f"{chosen[0] or 'The device'} is not plugged in. Choose another, or plug it in."
+                )
+            return
+        self.rate.setCurrentText(chosen[1])
+        self.channel.setCurrentText(chosen[2])
+        self._attempt(self._open)
+        self._show_state()
+
+    def stop(self) -> None:
+        self._frames.stop()
+        self._verdicts.stop()
+        self._desk.context.workers.plots.drop(self._task)
+        if self.capture:
+            self.capture.close()
+        self.capture = self._scroller = self._task = self.diagnosis = None
+        self._show_state()
+
+    def _lay_out(self) -> None:
+        fields = row(spacing=10)
+        for caption, editor, share in (
+            ("Input device", self.device, 6),
+            ("Sample rate (Hz)", self.rate, 3),
+            ("Channel", self.channel, 2),
+            ("Full scale (g)", self.full_scale, 3),
+            ("Point", self.point, 6),
+            ("Shaft speed (rpm)", self.speed, 3),
+            ("Bearing", self.bearing, 4),
+        ):
+            editor.setAccessibleName(caption)
+            editor.setMinimumWidth(60)
+            fields.addLayout(column(label(caption, "caption"), editor, spacing=2), share)
+        plots = column(self.spectrogram, self.levels)
+        plots.setStretch(0, 5)
+        plots.setStretch(1, 3)
+        verdict = scrolling(frame(column(self._cards, STRETCH)))
+        verdict.setFixedWidth(340)
+        header = row(
+            label("Live input", "title"),
+            self.look_button,
+            STRETCH,
+            button("Close", self._close),
+            self.record_button,
+            self.start_button,
+        )
+        layout = column(
+            header, card(fields), self.problem, self.dropped, row(verdict, plots, spacing=10), margins=(12, 8)
+        )
+        layout.setStretch(4, 1)
+        self.setLayout(layout)
+        self.dropped.hide()
+
+    def _attempt(self, act: Callable[[], object]) -> None:
+        try:
+            act()
+            self._complain("")
+        except BdxError as error:
+            self._complain(str(error))
+
+    def _complain(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _open(self) -> None:
+        self._settings = self._typed()
+        device = self._devices[self.device.currentIndex()]
+        self.capture = Capture(device, self.rate.currentData(), self.channel.currentIndex())
+        self._scroller, self._is_framed = Scroller(self.capture), False
+        self.dropped.hide()
+        self._frames.start()
+        self._verdicts.start()
+
+    def _close(self) -> None:
+        self.stop()
+        self.closed.emit()
+
+    def _toggle(self) -> None:
+        (self.stop if self.capture else self.start)()
+
+    def _show_state(self) -> None:
+        is_live = self.capture is not None
+        self.start_button.setText("Stop" if is_live else "Start")
+        self.start_button.setEnabled(is_live or bool(self._devices))
+        self.record_button.setEnabled(is_live)
+        for each in (self.device, self.rate, self.channel, self.look_button):
+            each.setEnabled(not is_live)
+        if self.spectrogram.chart.is_empty:
+            self.spectrogram.show_message("Choose the input, then Start.")
+        self._show_verdict(None)
+
+    def _show_device(self) -> None:
+        self.rate.clear()
+        self.channel.clear()
+        if self._devices and self.device.currentIndex() >= 0:
+            device = self._devices[self.device.currentIndex()]
+            for rate_hz in sorted({*_RATES_HZ, round(device.usual_rate_hz)}):
+                self.rate.addItem(str(rate_hz), rate_hz)
+            self.rate.setCurrentText(str(round(device.usual_rate_hz)))
+            self.channel.addItems([str(each + 1) for each in range(min(device.channels, _MOST_CHANNELS))])
+
+    def _show_points(self) -> None:
+        chosen, points = self.point.currentText(), [None, *self._desk.points]
+        if points != self._points:
+            self._points = points
+            self.point.clear()
+            self.point.addItems([str(Target.of(each)) if each else "None" for each in points])
+            self.point.setCurrentText(chosen)
+
+    def _take_point(self) -> None:
+        if point := self._points[self.point.currentIndex()]:
+            self.speed.setText("" if point.defaults.shaft_rpm is None else f"{point.defaults.shaft_rpm:g}")
+            self.bearing.set_value(point.settings.bearing)
+        self._read_settings()
+
+    def _typed(self) -> LiveSettings:
+        point = self._points[self.point.currentIndex()]
+        machine: MachineClass | None = point.machine.machine_class if point else None
+        return LiveSettings(
+            Settings(shaft_rpm=self.speed.value, bearing=self.bearing.value, machine=machine),
+            self.full_scale.value,
+        )
+
+    def _read_settings(self) -> None:
+        def read() -> None:
+            self._settings = self._typed()
+
+        if self._devices:
+            self._attempt(read)
+
+    def _draw(self) -> None:
+        if self._scroller and self._scroller.advance() and self.isVisible():
+            for plot, chart in zip(
+                (self.spectrogram, self.levels), self._scroller.charts(self._settings), strict=True
+            ):
+                plot.show_chart(chart, keep_view=self._is_framed)
+            self._is_framed = True
+
+    def _judge(self) -> None:
+        assert self.capture is not None
+        try:
+            self.capture.check()
+        except BdxError as error:
+            self.stop()
+            self._complain(str(error))
+            return
+        if breaks := self.capture.breaks:
+            self.dropped.setText(
+                f"Samples were dropped {counted(breaks, 'time')}. Verdicts and recordings use only what "
+                "has come since. Close other programs, or choose a lower sample rate."
+            )
+            self.dropped.show()
+        if self._task is None and (recording := latest_recording(self.capture, self._settings, JUDGED_S)):
+            self._task = self._desk.context.workers.plots.submit(
+                partial(live_verdict, recording), self._show_verdict, self._failed
+            )
+
+    def _failed(self, error: BdxError) -> None:
+        self._show_verdict(None)
+        self._complain(str(error))
+
+    def _show_verdict(self, diagnosis: Diagnosis | None) -> None:
+        self._task, self.diagnosis = None, diagnosis
+        clear(self._cards)
+        tone = wording.tone(diagnosis.verdict, diagnosis.severity) if diagnosis else "neutral"
+        waiting = "Listening…" if self.capture else "Not listening"
+        self.heading = label(diagnosis.verdict.heading if diagnosis else waiting, "verdict", tone, wrap=True)
+        title = row(IconLabel(tone, tone, 28), self.heading, spacing=10)
+        if diagnosis is None:
+            self._cards.addWidget(card(title, tone=tone))
+            return
+        # The levels stand above the reasons, so that they hold still while those change.
+        rated = [
+            ("Severity", wording.severity_word(diagnosis.verdict, diagnosis.severity)),
+            ("Confidence", wording.percent(diagnosis.confidence)),
+        ]
+        uncalibrated = replace(diagnosis, signal=replace(diagnosis.signal, unit=None))
+        levels = wording.level_rows(diagnosis if self._settings.full_scale_g else uncalibrated)
+        sentences = diagnosis.reason, *wording.cautions(diagnosis), diagnosis.advice.action
+        self._cards.addWidget(card(title, figures(rated, 2), tone=tone))
+        self._cards.addWidget(card(figures(levels, 3)))
+        self._cards.addWidget(card(*(label(each, wrap=True) for each in sentences)))
+
+    def _record(self) -> None:
+        point = self._points[self.point.currentIndex()]
+        if self.capture and (recording := latest_recording(self.capture, self._settings, RECORDED_S)):
+            self.recorded.emit(recording, Target.of(point) if point else None)
+        else:
+            self._complain("There is not yet a second of unbroken signal to keep. Try again in a moment.")

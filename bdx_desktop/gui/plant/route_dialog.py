@@ -1,0 +1,221 @@
+"""Shows where a route's files will land, and lets the user correct that before anything is imported."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bdx_desktop.charts.plant_wording import counted
+from bdx_desktop.domain.errors import BdxError, SettingError
+from bdx_desktop.domain.plant import Point, Target, name_key
+from bdx_desktop.domain.progress import Progress
+from bdx_desktop.gui.dialog import Dialog
+from bdx_desktop.gui.plant.asset_dialogs import PointDialog
+from bdx_desktop.gui.plant.desk import PlantDesk
+from bdx_desktop.gui.plant.fields import MomentField, PointField
+from bdx_desktop.gui.plant.tables import Column, Table
+from bdx_desktop.gui.widgets import STRETCH, button, label, row
+from bdx_desktop.gui.worker import Task
+from bdx_desktop.plant.file import Plant
+from bdx_desktop.workflows.plant import editing
+from bdx_desktop.workflows.plant.placing import (
+    Placement,
+    RouteFile,
+    find_files,
+    place_by_name,
+    suggest_pattern,
+)
+
+PATTERN_HELP = (
+    "Fields: {area} {machine} {point} {date} {rpm} {load}; {n} is any number, * anything, and / a folder. "
+    "Files named after the plant's own points need no pattern."
+)
+_TYPING_MS = 300
+
+
+class RouteDialog(Dialog):
+    """Its answer is the placements. With a `target`, every file starts out on that point."""
+
+    def __init__(
+        self, desk: PlantDesk, paths: Sequence[Path], target: Target | None, parent: QWidget
+    ) -> None:
+        super().__init__("Import readings", "Import", parent)
+        self._desk, self._plant, self._default = desk, desk.file, target
+        self._files: list[RouteFile] = []
+        self._placed: list[Placement] = []
+        self._corrections: dict[Path, dict[str, Any]] = {}
+        self._left_out: set[Path] = set()
+        self._known: set[tuple[str, ...]] = set()
+        self._task: Task | None = None
+        self.pattern = QLineEdit(placeholderText="Such as {machine}/{point}_{date}")
+        columns = (
+            Column("File", lambda each: each.file.name),
+            Column("Point", lambda each: str(each.target or "–"), 290),
+            Column("Taken", _taken, 150),
+            Column("", lambda each: self._state(each)[1], 250, lambda each: self._state(each)[0], icon=True),
+        )
+        self.table = Table("Files", columns, 26, many=True)
+        self.point, self.moment = PointField(desk.points), MomentField(datetime.now())
+        self.summary = label("Looking for files…", "strong")
+        self._tools = [
+            button("Set point", partial(self._guarded, self._set_point)),
+            button("Set date", partial(self._guarded, self._set_date)),
+            button("Leave out", partial(self._guarded, self._leave_out)),
+            button("Point settings…", partial(self._guarded, self._edit_point)),
+        ]
+        self.fill(
+            row(label("Name pattern"), self.pattern),
+            label(PATTERN_HELP, "caption", wrap=True),
+            self.table,
+            row(label("Selected"), self.point, self._tools[0], self.moment, *self._tools[1:], STRETCH),
+            self.summary,
+        )
+        self.confirm.setEnabled(False)
+        self.resize(1120, 600)
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self._place)
+        self.pattern.textEdited.connect(self._pattern_edited)
+        self.table.selectionModel().selectionChanged.connect(self._selected)
+        self.finished.connect(self._stop)
+        self._start(partial(_survey, self._plant, paths), self._surveyed)
+
+    def answer(self) -> list[Placement]:
+        chosen = [each for each in self.table.items if each.file.path not in self._left_out]
+        if not any(each.target for each in chosen):
+            raise SettingError(
+                "No file has a point yet. Type a pattern, or select files and set their point."
+            )
+        if not self._default:
+            self._plant.set("pattern", self.pattern.text().strip())
+        return chosen
+
+    def _start(self, job: partial, done: Any) -> None:
+        self._stop()
+        self._task = self._desk.context.workers.plots.submit(job, done, self.complain)
+
+    def _stop(self) -> None:
+        self._typing.stop()
+        self._desk.context.workers.plots.drop(self._task)
+
+    def _surveyed(self, found: tuple[list[RouteFile], str]) -> None:
+        self._files = found[0]
+        self.pattern.setText("" if self._default else found[1])
+        self._place()
+
+    def _pattern_edited(self) -> None:
+        self._default = None
+        self.confirm.setEnabled(False)
+        self._typing.start()
+
+    def _place(self) -> None:
+        self._start(partial(_placed, self._plant, self._files, self.pattern.text()), self._show_placed)
+
+    def _show_placed(self, found: tuple[list[Placement], list[Point]]) -> None:
+        self._placed, points = found
+        self._known = {key for each in points for key in (_key(Target.of(each)), _key(Target.of(each))[:2])}
+        self.point.show_points(points)
+        self._show()
+
+    def _show(self) -> None:
+        shown = []
+        for each in self._placed:
+            each = (
+                replace(each, target=self._default, guessed=False)
+                if self._default and not each.target
+                else each
+            )
+            shown.append(replace(each, **self._corrections.get(each.file.path, {})))
+        rows = self.table.selected_rows
+        self.table.show_items(shown, lambda each: each.file.path)
+        if len(rows) > 1:
+            self.table.clearSelection()
+        kept = [each for each in shown if each.file.path not in self._left_out]
+        targets = {each.target for each in kept if each.target}
+        placed = sum(bool(each.target) for each in kept)
+        facts = [f"{counted(placed, 'reading')} for {counted(len(targets), 'point')}"]
+        if new := sum(_key(each) not in self._known for each in targets):
+            facts.append(f"{counted(new, 'new point')} will be made")
+        if lost := sum(not each.target for each in kept):
+            facts.append(f"{counted(lost, 'file')} without a point")
+        self.summary.setText("; ".join(facts) + "." if shown else "There are no readings here.")
+        self.confirm.setEnabled(bool(shown))
+        self.complain(None)
+
+    def _state(self, placement: Placement) -> tuple[str, str]:
+        if placement.file.path in self._left_out:
+            return "neutral", "Left out"
+        if placement.target is None:
+            return "danger", placement.problem[:1].upper() + placement.problem[1:]
+        if placement.date_problem and not placement.fixed_at:
+            return "warning", "Day or month first? Set the date"
+        return (
+            ("good", "Ready")
+            if _key(placement.target) in self._known
+            else ("warning", "New point: give its settings")
+        )
+
+    def _selected(self) -> None:
+        for placement in self.table.selected[:1]:
+            if placement.target:
+                self.point.setEditText(str(placement.target))
+            if moment := placement.fixed_at or placement.named_at or placement.file.saved_at:
+                self.moment.show_moment(moment)
+
+    def _guarded(self, change: Any) -> None:
+        try:
+            if not self.table.selected:
+                raise SettingError("Select the files first. Ctrl+A selects them all.")
+            change()
+        except BdxError as error:
+            self.complain(error)
+
+    def _correct(self, **changes: Any) -> None:
+        for each in self.table.selected:
+            self._corrections.setdefault(each.file.path, {}).update(changes)
+            self._left_out.discard(each.file.path)
+        self._show()
+
+    def _set_point(self) -> None:
+        self._correct(target=self.point.target, guessed=False)
+
+    def _set_date(self) -> None:
+        self._correct(fixed_at=self.moment.value)
+
+    def _leave_out(self) -> None:
+        self._left_out ^= {each.file.path for each in self.table.selected}
+        self._show()
+
+    def _edit_point(self) -> None:
+        point = editing.point_named(self._plant, self.table.selected[0].target or self.point.target)
+        dialog = PointDialog(self._plant, point, self)
+        dialog.chosen.connect(self._place)
+        dialog.open()
+
+
+def _key(target: Target) -> tuple[str, ...]:
+    names = name_key(target.machine), name_key(target.point)
+    return (*names, name_key(target.area)) if target.area else names
+
+
+def _taken(placement: Placement) -> str:
+    moment = placement.fixed_at or placement.named_at
+    return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if moment else "From the file"
+
+
+def _survey(plant: Plant, paths: Sequence[Path], progress: Progress) -> tuple[list[RouteFile], str]:
+    files = find_files(paths)
+    return files, plant.get("pattern") or suggest_pattern(files, editing.points(plant))
+
+
+def _placed(
+    plant: Plant, files: list[RouteFile], pattern: str, progress: Progress
+) -> tuple[list[Placement], list[Point]]:
+    points = editing.points(plant)
+    return place_by_name(files, points, pattern), points

@@ -1,0 +1,131 @@
+"""Asks where one recording belongs, which folder to watch, and how to head a route report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from bdx_desktop.charts.plant_wording import counted
+from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.domain.plant import Point, Target
+from bdx_desktop.domain.signal import Recording
+from bdx_desktop.gui.dialog import Dialog, form
+from bdx_desktop.gui.plant.desk import PlantDesk
+from bdx_desktop.gui.plant.fields import MomentField, NoteField, PointField
+from bdx_desktop.gui.plant.route_dialog import PATTERN_HELP
+from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, button, label, row
+from bdx_desktop.report.details import PageSize, ReportDetails
+from bdx_desktop.workflows.plant.patterns import Pattern
+
+
+class AddDialog(Dialog):
+    """Its answer is the point, the date, and the one channel to keep, if not all."""
+
+    def __init__(
+        self, recording: Recording, points: Sequence[Point], target: Target | None, parent: QWidget
+    ) -> None:
+        super().__init__("Add to the plant", "Add", parent)
+        stated = recording.recorded_at
+        self.point = PointField(points, target)
+        self.taken = MomentField(
+            (stated.astimezone().replace(tzinfo=None) if stated.tzinfo else stated)
+            if stated
+            else datetime.now()
+        )
+        self.channel = Picker([("All", ""), *((each.label, each.name) for each in recording.signals)])
+        fields: dict[str, Part] = {"Point": self.point, "Taken": self.taken}
+        if len(recording.signals) > 1:
+            fields["Channel"] = self.channel
+        remark = (
+            [] if stated else [label("The file does not say when it was taken. Check the date.", "caption")]
+        )
+        self.fill(label(recording.name, "strong", wrap=True), form(fields), *remark)
+        self.setMinimumWidth(480)
+
+    def answer(self) -> tuple[Target, datetime, str]:
+        return self.point.target, self.taken.value, self.channel.currentData()
+
+
+class WatchDialog(Dialog):
+    def __init__(self, desk: PlantDesk, parent: QWidget) -> None:
+        super().__init__("Watch a folder", "Watch", parent)
+        self._desk, watch = desk, desk.watch
+        self.folder = QLineEdit(
+            str(watch.folder) if watch else "", placeholderText="Where the logger saves its files"
+        )
+        self.point = PointField(desk.points, watch.target if watch else None)
+        self.pattern = QLineEdit(watch.pattern if watch else desk.file.get("pattern"))
+        fields: dict[str, Part] = {
+            "Folder": row(self.folder, button("Browse…", self._browse)),
+            "All on one point": self.point,
+            "Or by name pattern": self.pattern,
+        }
+        self.fill(
+            label(
+                "Each file is imported once it is fully written. A point that gets worse raises an alert.",
+                "muted",
+                wrap=True,
+            ),
+            form(fields),
+            label(PATTERN_HELP, "caption", wrap=True),
+        )
+        self.point.editTextChanged.connect(self._enable)
+        self._enable()
+        self.setMinimumWidth(600)
+
+    def answer(self) -> Path:
+        folder = Path(self.folder.text().strip())
+        if not (folder.is_absolute() and folder.is_dir()):
+            raise SettingError("Choose a folder that exists.")
+        target = self.point.target if self.point.currentText().strip() else None
+        if (pattern := self.pattern.text().strip()) and not target:
+            Pattern.parse(pattern)
+        self._desk.set_watch(folder, target, pattern)
+        return folder
+
+    def _enable(self) -> None:
+        self.pattern.setEnabled(not self.point.currentText().strip())
+
+    def _browse(self) -> None:
+        self.folder.setText(QFileDialog.getExistingDirectory(self, "Watch a folder") or self.folder.text())
+
+
+class RouteReportDialog(Dialog):
+    def __init__(self, desk: PlantDesk, count: int, parent: QWidget) -> None:
+        super().__init__("Route report", "Save PDF…", parent)
+        self._name, self._preferences = desk.file.name, desk.context.preferences
+        self.analyst, self.notes = QLineEdit(self._preferences.get("analyst", "")), NoteField()
+        self.paper = Picker((size.value, None) for size in PageSize)
+        self.paper.setCurrentText(self._preferences.get("page_size", ""))
+        self.logo = QLineEdit(
+            self._preferences.get("logo", ""), placeholderText="Optional: a PNG or JPEG picture"
+        )
+        fields: dict[str, Part] = {
+            "Analyst": self.analyst,
+            "Notes": self.notes,
+            "Paper": self.paper,
+            "Logo": row(self.logo, button("Browse…", self._browse)),
+        }
+        covers = (
+            f"It covers the {counted(count, 'point')} now listed, of {len(desk.standings):,} in the plant."
+        )
+        self.fill(label(covers, "muted"), form(fields))
+        self.setMinimumWidth(520)
+
+    def answer(self) -> tuple[ReportDetails, Path] | None:
+        logo, paper = self.logo.text().strip(), PageSize(self.paper.currentText())
+        details = ReportDetails(
+            "", "", self.analyst.text(), self.notes.toPlainText(), paper, Path(logo) if logo else None
+        )
+        for key, value in {"analyst": details.analyst, "page_size": paper.value, "logo": logo}.items():
+            self._preferences.set(key, value)
+        suggestion = self._preferences.folder("export") / f"{self._name} {date.today()}.pdf"
+        path = ask_save_path(self, "Save the report", suggestion)
+        return (details, path) if path else None
+
+    def _browse(self) -> None:
+        chosen = QFileDialog.getOpenFileName(self, "Choose a logo", "", "Pictures (*.png *.jpg *.jpeg)")[0]
+        self.logo.setText(chosen or self.logo.text())
