@@ -3,10 +3,12 @@
 python run.py [FILE...]    open the window
 python run.py test [...]   run the tests
 python run.py bdx ...      the command line
+python run.py package      build the installers into dist/
 """
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -69,6 +71,11 @@ def main(arguments: list[str]) -> None:
             os.environ["BDX_DATA"] = str(Path(data).resolve())
         os.chdir(ROOT)
         become(PYTHON, "-m", "pytest", *rest)
+    elif command == "package":
+        if sys.platform != "linux" or platform.machine() != "x86_64":
+            sys.exit("Both installers are built on x86-64 Debian or Ubuntu. See docs/installing.md.")
+        set_up("package")
+        become(PYTHON, ROOT / "packaging" / "build_installers.py", *rest)
     elif command == "bdx":
         set_up()
         become(SCRIPTS / "bdx", *rest)

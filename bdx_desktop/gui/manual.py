@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
@@ -57,7 +57,7 @@ class Page(QTextBrowser):
             self.setSource(target, QTextDocument.ResourceType.HtmlResource)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        path = _path(self.source().resolved(name))
+        path = _path(QUrl(name))
         if path in self._texts:
             return _html(self._texts[path], path.parent, self._texts)
         picture, ratio = QImage(str(path)), self.devicePixelRatio()
@@ -96,12 +96,13 @@ class Manual(QDialog):
         self.contents.setCurrentRow(0)
 
     def _open(self, index: int) -> None:
-        if index >= 0 and self._paths[index] != _path(self.page.source()):
+        if index >= 0:
             self.page.follow(QUrl.fromLocalFile(self._paths[index]))
             self._find_next()
 
     def _mark_current(self, source: QUrl) -> None:
-        self.contents.setCurrentRow(self._paths.index(_path(source)))
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentRow(self._paths.index(_path(source)))
 
     def _filter(self, words: str) -> None:
         holds = [words.casefold() in " ".join(text.split()).casefold() for text in self._texts.values()]
@@ -136,13 +137,15 @@ def _html(markdown: str, folder: Path, known: Iterable[Path]) -> str:
             # The same anchors as on GitHub.
             token.attrSet("id", re.sub(r"[^\w\- ]", "", following.content.lower()).replace(" ", "-"))
         for child in following.children or ():
-            _unlink_if_absent(child, folder, known)
+            _fix_address(child, folder, known)
     return f"<html><style>{_style_sheet()}</style>{parser.renderer.render(tokens, parser.options, {})}</html>"
 
 
-def _unlink_if_absent(token: Token, folder: Path, known: Iterable[Path]) -> None:
+def _fix_address(token: Token, folder: Path, known: Iterable[Path]) -> None:
     """A link to a file outside the manual, such as source code, is left as plain text."""
-    if token.type == "link_open":
+    if token.type == "image":
+        token.attrSet("src", QUrl.fromLocalFile(folder / str(token.attrs["src"])).toString())
+    elif token.type == "link_open":
         link = QUrl(str(token.attrs["href"]))
         if link.isRelative() and link.path() and (folder / link.path()).resolve() not in known:
             del token.attrs["href"]
