@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from bdx_desktop.gui.tuning.models_page import ModelsPage
 from bdx_desktop.gui.tuning.wizard import TuningWizard
 from bdx_desktop.workflows.forecast import life_models
+from bdx_desktop.workflows.tuning.library import chosen_for_files
 
 if TYPE_CHECKING:
     from bdx_desktop.gui.main_window import MainWindow
@@ -18,6 +19,7 @@ class ModelDesk:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
         self.wizard: TuningWizard | None = None
+        self._classifier = chosen_for_files("diagnose")
 
     @cached_property
     def models_page(self) -> ModelsPage:
@@ -66,7 +68,9 @@ class ModelDesk:
             if history.model not in life_models():
                 history.model = None
             workspace.histories.update(history)
-        for document in workspace.documents.all:
-            workspace.documents.reload(document)
+        if (classifier := chosen_for_files("diagnose")) != self._classifier:
+            self._classifier = classifier
+            for document in workspace.documents.all:
+                workspace.documents.reload(document)
         if self._open_plant():
             self._window.plant_desk.refresh()

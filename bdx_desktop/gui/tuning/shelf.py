@@ -16,7 +16,14 @@ from bdx_desktop.domain.run import NO_RUN_SETTINGS, Run, RunSettings
 from bdx_desktop.domain.signal import Signal as Channel
 from bdx_desktop.domain.tuning import Concern, Goal, Life, Specimen, TuningOptions
 from bdx_desktop.gui.worker import Task, Worker
-from bdx_desktop.workflows.tuning.checks import NO_ONSET, check_lives, check_specimens, lacking, onset_of
+from bdx_desktop.workflows.tuning.checks import (
+    NO_ONSET,
+    ONSETLESS,
+    check_lives,
+    check_specimens,
+    lacking,
+    onset_of,
+)
 
 
 @dataclass(eq=False)
@@ -65,12 +72,14 @@ class Entry:
             return str(self.error), "danger"
         if not self.is_read:
             return "Reading…", "waiting"
-        if self.concern and self.concern is not NO_ONSET:
+        if self.concern and self.concern not in ONSETLESS:
             return f"{'Not used. ' * self.concern.leaves_out}{self.concern.message}", "warning"
         if self.run is not None and self.failed is None:
             return "Say how it ended.", "neutral"
-        if self.concern:
+        if self.concern is NO_ONSET:
             return "No onset of damage was found. It is not used unless you place one in Review.", "warning"
+        if self.concern:
+            return f"Not used. {self.concern.message}", "neutral"
         return "Ready, as a lower bound on life" if self.failed is False else "Ready", "good"
 
 
@@ -102,7 +111,7 @@ class Shelf(QObject):
         if self.goal is not Goal.LIFE:
             return lacking([entry.specimen for entry in self.entries if entry.is_usable], self.goal)
         wanted = [
-            e for e in self.entries if e.is_usable or e.concern is NO_ONSET or e.onset_index or e.end_index
+            e for e in self.entries if e.is_usable or e.concern in ONSETLESS or e.onset_index or e.end_index
         ]
         if any(entry.failed is None for entry in wanted):
             return "Say for each run whether it ended in failure."

@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.domain.tuning import LossListener, Specimen, Trial, TuningOptions, Validation
+from bdx_desktop.dsp.resampling import resampled
 from bdx_desktop.networks.classes import VERDICTS, by_verdict
 from bdx_desktop.networks.dann_lstm import ReverseGradient, reversal_ramp
 from bdx_desktop.networks.familiarity import KnownShapes, spectral_shape
@@ -26,16 +27,25 @@ from bdx_desktop.training.tuning.device import best_device, descend, inputs_of, 
 from bdx_desktop.training.tuning.rounds import CHANCE, Round, chance_of_gain, counted, rounds
 from bdx_desktop.training.windows import Augmentation, Windows
 
-_STEPS = 150
+_STEPS = 400
 _BATCH = 24
 _LEARNING_RATE = 2e-3
 _MOST_CHECKS = 3
 _ALIGNMENT_WEIGHT = 0.3
 _LEAST_ACCURACY = 0.8
 _FAMILIAR_MARGIN = 1.3
-_MOST_FAMILIAR_DB = 3.5
-_WAVEFORM_AUGMENTATION = Augmentation(tone_db=2, lowest_snr_db=10)
-_SCALOGRAM_AUGMENTATION = replace(_WAVEFORM_AUGMENTATION, stretch=1.7)
+_MOST_FAMILIAR_DB = 4.0
+# With a few bearings a network would learn each one's resonances and speed. This leaves it only the
+# pattern of the impacts.
+_AUGMENTATION = Augmentation(tone_db=10, lowest_snr_db=10, stretch=2.5)
+_PACES_PER_BATCH = 6
+
+
+class _PacedFrontEnd(FrontEnd):
+    """Plays a stretched window faster or slower, so that it has the usual length."""
+
+    def inputs(self, windows: Array) -> Tensor:
+        return super().inputs(resampled(windows, self.window, 2 * self.top_hz / self.rate_hz))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,13 +108,12 @@ def probabilities(model: Published, clip: Clip) -> Array:
 
 
 def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
-    device, front = best_device(), start.front
+    device, front = best_device(), _PacedFrontEnd(**asdict(start.front))
     network = copy.deepcopy(start.network).to(device).requires_grad_().train()
-    augmentation = _WAVEFORM_AUGMENTATION if front.lowest_hz is None else _SCALOGRAM_AUGMENTATION
     groups = [[clip.record for clip in clips if clip.record.remote == remote] for remote in (False, True)]
     rng = np.random.default_rng(round_.options.seed)
     streams = [
-        Windows(records, (0, 1), front, start.classes).batches(_BATCH, augmentation, rng)
+        Windows(records, (0, 1), front, start.classes).batches(_BATCH // _PACES_PER_BATCH, _AUGMENTATION, rng)
         for records in groups
         if records
     ]
@@ -115,7 +124,8 @@ def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
     has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
     def loss(done: float, _rng: np.random.Generator) -> Tensor:
-        inputs, labels = (torch.cat(parts).to(device) for parts in zip(*map(next, streams), strict=True))
+        drawn = [next(stream) for stream in streams for _ in range(_PACES_PER_BATCH)]
+        inputs, labels = (torch.cat(parts).to(device) for parts in zip(*drawn, strict=True))
         with torch.autocast("cpu", enabled=has_bfloat16), inputs_of(head) as features:
             total = class_loss(network(inputs)[:_BATCH], labels[:_BATCH])
         if len(streams) == 1:

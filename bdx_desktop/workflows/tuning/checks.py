@@ -20,6 +20,8 @@ FEWEST_READINGS = 8
 NO_ONSET = Concern(
     "No onset of damage was found in time to forecast from. If you can see one, place it by hand."
 )
+NO_DAMAGE = Concern("It came out before any damage showed, so it says nothing about life after an onset.")
+ONSETLESS = (NO_ONSET, NO_DAMAGE)
 _FEWEST_FORECASTS = 3
 _LEAST_RATE_HZ = 7800
 _SHORTEST_S, _LONGEST_S = 0.5, 30.0
@@ -37,7 +39,7 @@ def check_lives(
     ]
     # Of a run and a part of it, the whole is kept.
     order = sorted(
-        (i for i, each in enumerate(concerns) if each in (None, NO_ONSET)), key=lambda i: -len(levels[i])
+        (i for i, each in enumerate(concerns) if each in (None, *ONSETLESS)), key=lambda i: -len(levels[i])
     )
     originals: list[int] = []
     for done, index in enumerate(order):
@@ -129,7 +131,7 @@ def _unfit(life: Life, architecture: str) -> Concern | None:
         return None
     if life.onset_index is not None:
         return Concern(f"It takes {_FEWEST_FORECASTS} readings from the onset to the end. Move the onset.")
-    return NO_ONSET
+    return NO_ONSET if life.failed else NO_DAMAGE
 
 
 def _unfit_specimen(specimen: Specimen, goal: Goal) -> Concern | None:

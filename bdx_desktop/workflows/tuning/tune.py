@@ -15,7 +15,7 @@ from bdx_desktop.networks.hours import Calibration
 from bdx_desktop.networks.model_store import Packed, save_to_folder
 from bdx_desktop.training.tuning.life import case_for, tune_life, tuner_for
 from bdx_desktop.training.tuning.rounds import counted
-from bdx_desktop.workflows.tuning.checks import NO_ONSET, check_lives, check_specimens, lacking, trimmed
+from bdx_desktop.workflows.tuning.checks import ONSETLESS, check_lives, check_specimens, lacking, trimmed
 
 Item = TypeVar("Item", Life, Specimen)
 
@@ -66,7 +66,7 @@ def tune_on_lives(
     card = starting_card(Goal.LIFE, options)
     concerns = check_lives(lives, card.config["architecture"], progress.part(0, 0.02))
     usable, notes = _sorted_out(lives, concerns)
-    if not usable and NO_ONSET not in concerns:
+    if not usable and not set(ONSETLESS) & set(concerns):
         raise SettingError(" ".join(["There is no run to learn from.", *notes]))
     tuner = tuner_for(options.model or card.name)
     lessons = [
