@@ -4,32 +4,19 @@ import charset_normalizer
 
 from bdx_desktop.domain.errors import ReadError
 
-# A lone "²" or "é" among numbers is no evidence for any code page, so the usual ones get a head start.
-_HANDICAPS = {
-    "utf_8": -0.5,
-    "utf_16": 0,
-    "utf_32": 0,
-    "cp1252": 0,
-    "cp1251": 0.05,
-    "utf_16_le": 0.2,
-    "utf_16_be": 0.2,
-}
-# The detector takes rows of figures for noise, so it sees the letters alone.
-_WITHOUT_FIGURES = bytes.maketrans(bytes(range(0x21, 0x40)), b" " * 0x1F)
+# The library gives a tie to the first name in the alphabet, and a lone "²" among figures is a tie. So
+# Windows-1251 is asked for as kz1048, which has the same Russian letters and comes after cp1252.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "kz1048"]
+_HEADING_BYTES = 2048
 
 
 def encoding_of(raw: bytes) -> str:
-    matches = charset_normalizer.from_bytes(
-        raw.translate(_WITHOUT_FIGURES), cp_isolation=list(_HANDICAPS), threshold=1.0
-    )
-    scores = {
-        name: match.chaos + _HANDICAPS.get(name, 0)
-        for match in matches
-        for name in match.could_be_from_charset
-    }
-    if not scores:
+    match = charset_normalizer.from_bytes(
+        raw, cp_isolation=_ENCODINGS, steps=1, chunk_size=_HEADING_BYTES, threshold=1.0
+    ).best()
+    if match is None:
         raise ReadError("it is neither text nor a format that BDX reads. Export it as CSV, MAT, WAV or UFF.")
-    return min(scores, key=scores.__getitem__).replace("utf_8", "utf_8_sig")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
 def decode(raw: bytes) -> str:
