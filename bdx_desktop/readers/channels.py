@@ -10,16 +10,18 @@ import numpy as np
 
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.signal import Array, Origin, Signal, Source
+from bdx_desktop.readers.blocks import split_at_restarts
 from bdx_desktop.readers.content import Content, Hints, Series
 from bdx_desktop.readers.dates import as_datetime
 from bdx_desktop.readers.facts import Facts, Finding
 from bdx_desktop.readers.headings import HERTZ_PER, SECONDS_PER, is_unit, unit_key, vibration_unit
 from bdx_desktop.readers.limits import check_channels
 from bdx_desktop.readers.roles import assign_roles, seconds_per_unit, time_axis_for
-from bdx_desktop.readers.timebase import Timebase, fit_timebase, with_gaps
+from bdx_desktop.readers.timebase import LEAST_RATE_IN_SECONDS_HZ, Timebase, fit_timebase, with_gaps
 
 _DAY_S = 86400.0
 _AGREEMENT = 0.005
+_FASTEST_USUAL_KHZ = 300
 _SHORTER_CHANNEL_ROWS = 16
 _NO_UNIT = frozenset({"", "none", "-", "unknown", "n/a", "1"})
 
@@ -45,6 +47,8 @@ class _Clock:
 
 def find_channels(content: Content, hints: Hints) -> Channels:
     roles = assign_roles(content, hints)
+    if split_at_restarts(content, roles):
+        roles = assign_roles(content, hints)
     facts = Facts([*content.facts, *roles.facts], [*content.series, *roles.times])
     waveforms = [series for series in roles.waveforms if not _runs_over_frequency(series, facts)]
     spectra = roles.spectra + [series.name for series in roles.waveforms if series not in waveforms]
@@ -145,13 +149,18 @@ def _rate(clock: _Clock | None, stated: Finding | None) -> tuple[Finding | None,
     rate_hz = timebase.rate_hz(unit_s or 1.0)
     if not 1e-6 < rate_hz < 1e10:
         return stated, ""
+    if unit_s is None and rate_hz < LEAST_RATE_IN_SECONDS_HZ:
+        return None, (
+            f"“{clock.name}” has no unit: the sample rate is {rate_hz:g} Hz if it is in seconds, "
+            f"and {timebase.rate_hz(1e-3):g} Hz if in milliseconds."
+        )
     measured = Finding(rate_hz, f"times in “{clock.name}”" + ("" if unit_s else ", taken as seconds"))
     if stated and abs(rate_hz / stated.value - 1) > _AGREEMENT:
         return measured, (
             f"The file states {stated.value:g} Hz ({stated.where}), but its times give {rate_hz:g} Hz, "
             "which is used. Enter the rate if that is wrong."
         )
-    if unit_s is None and rate_hz < 100:
+    if unit_s is None and rate_hz < _FASTEST_USUAL_KHZ:
         return measured, f"“{clock.name}” has no unit. If it is in milliseconds, enter {1000 * rate_hz:g} Hz."
     return measured, ""
 

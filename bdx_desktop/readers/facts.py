@@ -26,7 +26,7 @@ from bdx_desktop.readers.headings import (
     words,
 )
 from bdx_desktop.readers.numbers import is_number, parse_number
-from bdx_desktop.readers.timebase import rate_from_step
+from bdx_desktop.readers.timebase import LEAST_RATE_IN_SECONDS_HZ, rate_from_step
 
 # Each pattern matches neighbouring words of a name, run together. The other words say what it is about.
 _RATE = (
@@ -40,6 +40,8 @@ _STEP = (
 )
 _SPEED = (
     r"rpm|drehzahl|(shaft|rotation(al)?|rotating|running|motor|rotor|spindle)(speed|rate|freq(uency)?)|speed"
+    r"|vitesse(derotation)?|velocidad(degiro|derotacion)?|velocita(dirotazione)?|toerental"
+    r"|частотавращения|обороты|转速"
 )
 _UNIT = r"(y|vertical|engineering|physical)?units?(string|label|description)?|einheit|unite|eu"
 _AXIS_UNIT = r"(wf)?(x|xaxis|h|horz|horizontal|time|abscissa)(units?(string|label)?|dimension)|wfxname"
@@ -52,6 +54,8 @@ _NOT_THE_CHANNEL = frozenset(
     "max maximum min minimum original orig limit range tach tacho temperature video gps fft psd spectrum "  # noqa: SIM905
     "wind vehicle belt baud logging snapshot trend ratio".split()
 )
+# Their formats define these in seconds.
+_STEPS_IN_SECONDS = ("wf_increment", "Delta_X", "Tinterval", "increment")
 _QUANTITY = re.compile(r"\s*([-+]?[\d.,'’ \u00a0]*\d(?:[eE][-+]?\d+)?)\s*(\D.*)?")
 
 
@@ -109,7 +113,8 @@ def _fast_rate_hz(fact: Fact) -> float | None:
 
 def _step_as_rate_hz(fact: Fact) -> float | None:
     value, unit = _quantity(fact, SECONDS_PER)
-    step_s = value * SECONDS_PER.get(unit or ("s" if value < 1 else ""), math.nan)
+    in_seconds = value < (1 if fact.name in _STEPS_IN_SECONDS else 1 / LEAST_RATE_IN_SECONDS_HZ)
+    step_s = value * SECONDS_PER.get(unit or ("s" if in_seconds else ""), math.nan)
     return rate_from_step(step_s) if 1e-10 < step_s < 1e6 else None
 
 

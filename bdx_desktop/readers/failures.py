@@ -7,6 +7,7 @@ from pathlib import Path
 from bdx_desktop.domain.errors import BdxError, ReadError
 
 CUT_OFF = "it is cut off: it ends before the data that it declares. Export or copy it again."
+CUT_MID_ROW = "The file is cut off in the middle of a row, which was left out."
 DAMAGED = "it is damaged: its structure makes no sense. Export or copy it again."
 
 

@@ -63,8 +63,9 @@ def words(name: str) -> tuple[str, ...]:
 
 def vibration_unit(text: str) -> str | None:
     """The product's spelling of a unit that may be bracketed or qualified, as `[g pk]` is."""
-    plain = unit_key(text).replace("−", "-").replace("·", "").replace("*s", "s").replace("м/с", "m/s")
-    return known_unit(text) or known_unit(re.sub(r"[-_,]?(pk|peak)$", "", plain))
+    plain = unit_key(text).replace("−", "-").replace("·", "").replace("*s", "s")
+    plain = plain.replace("мм/с", "mm/s").replace("м/с", "m/s")
+    return known_unit(text) or known_unit(re.sub(r"[-_,]?(pk|peak)$|(?<=^g)-s$", "", plain))
 
 
 def is_unit(text: str) -> bool:

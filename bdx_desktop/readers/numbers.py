@@ -14,11 +14,13 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[+-]\d+$)")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.strip().translate(_GROUPING))
+    text = _FORTRAN_EXPONENT.sub("e", text)
     if negative := _BOOKKEEPERS_MINUS.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     return text.replace(" ", "") if _SPACED.fullmatch(text) else text

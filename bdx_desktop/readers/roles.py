@@ -26,7 +26,9 @@ _SPECTRAL = re.compile(
 )
 _AUXILIARY = re.compile(
     r"tach|tacho|tachometer|keyphasor|temp|temperature|temperatur|humidity|battery|label|class|status|marker"
+    r"|gyr|gyro|gyroscope|angle|angular|magnetic|magnetometer|quaternion|latitude|longitude|altitude"
 )
+_AUXILIARY_UNITS = ("hz", "°c", "°f", "%", "°", "deg", "°/s", "deg/s", "rad/s")
 _TACHOMETER = re.compile(r"tach|tacho|tachometer|keyphasor|rpm|speed|marker")
 _COUNTER = re.compile(
     r"index|idx|n|no|nr|num|number|id|samples?|sequence|seq|count|counter|row|points?|unnamed"
@@ -112,7 +114,10 @@ def seconds_per_unit(axis: Series) -> float | None:
     if 7e5 < first < 7.6e5 or 3.6e4 < first < 5.5e4:
         # MATLAB and Excel count days, from year 0 and from 1900; a recording lasts a small part of one.
         return 86400.0 if float(axis.values[-1]) - first < 0.05 else None
-    return next((unit for unit in (1.0, 1e-3, 1e-6, 1e-9) if 9e8 < first * unit < 4.2e9), None)
+    # A count of microseconds since power-on reaches the size of Unix time, but rises far faster.
+    step = abs(float(axis.values[-1]) - first) / len(axis.values)
+    units = (1.0, 1e-3, 1e-6, 1e-9)
+    return next((unit for unit in units if 9e8 < first * unit < 4.2e9 and not step * unit > 1), None)
 
 
 def _probe(values: np.ndarray) -> np.ndarray:
@@ -182,7 +187,7 @@ def _numeric_kind(series: Series) -> str:
         ("index",),
     ):
         return "index"
-    if (unit in ("hz", "°c", "°f", "%") or _has_word(series, _AUXILIARY)) and not _is_vibration(series):
+    if (unit in _AUXILIARY_UNITS or _has_word(series, _AUXILIARY)) and not _is_vibration(series):
         return "not vibration"
     return "waveform"
 
@@ -231,7 +236,9 @@ def _is_spectrum_on(axis: Series, series: Series, kinds: dict[Series, str]) -> b
         return False
     if axis.column is not None and series.column is not None and axis.scope == series.scope:
         # In a table that holds both, a column goes with the nearest axis on its left.
-        time_columns = [other.column or 0 for other, kind in kinds.items() if kind == "time"]
+        time_columns = [
+            s.column or 0 for s, kind in kinds.items() if kind == "time" and s.scope == axis.scope
+        ]
         nearest_time = max((column for column in time_columns if column < series.column), default=-1)
         return not time_columns or (nearest_time < axis.column < series.column and not _swings(series))
     return not _swings(series) or (axis.scope == series.scope and bool(axis.scope))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,8 +97,6 @@ class Capture:
             )
 
     def close(self) -> None:
-        with suppress(_portaudio().PortAudioError):
-            self._stream.abort()
         self._stream.close()
 
     def _take(self, block: Array, frames: int, _: object, status: Any) -> None:

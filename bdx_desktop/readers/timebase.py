@@ -9,6 +9,9 @@ import numpy as np
 
 from bdx_desktop.domain.signal import Array
 
+# Times with no unit that give less than this as seconds give a usual vibration rate as milliseconds.
+LEAST_RATE_IN_SECONDS_HZ = 99.0
+
 _CHUNK = 2**18
 _LAG = 32
 _CATCH_UP = 16

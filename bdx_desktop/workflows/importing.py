@@ -88,15 +88,7 @@ def open_with_answers(path: Path, answers: Answers | None = None, progress: Prog
 
 
 def is_unclear(recording: Recording) -> bool:
-    """Whether a sample rate is missing, or rests on slow times that may be milliseconds."""
-    return any(
-        signal.sample_rate_hz is None
-        or (
-            signal.sample_rate_hz < 100
-            and signal.sources["sample_rate_hz"].detail.endswith("taken as seconds")
-        )
-        for signal in recording.signals
-    )
+    return any(signal.sample_rate_hz is None for signal in recording.signals)
 
 
 def layout_of(recording: Recording) -> str:

@@ -57,6 +57,19 @@ def test_a_cut_off_copy_is_refused_or_a_true_beginning(save):
             np.testing.assert_allclose(samples, X[: len(samples)], atol=1e-5)
 
 
+@pytest.mark.parametrize("save", ["lvm"], indirect=True)
+@pytest.mark.parametrize(
+    ("ending", "rows"), [("\nChannels\t1\t\nSam", 1000), ("\tComment\n", 1000), ("\n", 1999), ("\t", 1999)]
+)
+def test_a_cut_off_lvm_file_says_so(save, ending, rows):
+    path = save(X, 25600)
+    text = path.read_text()[:-3]
+    path.write_text(text[: text.rindex(ending) + len(ending) + (ending == "\t") * 4])
+    recording = read_recording(path)
+    np.testing.assert_allclose(recording.signals[0].samples, X[:rows], atol=1e-5)
+    assert "cut off" in recording.notes[0]
+
+
 def test_damaged_copies_open_or_are_refused_by_name(save):
     path = save(X[:200], 25600)
     whole = np.fromfile(path, np.uint8)

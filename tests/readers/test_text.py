@@ -105,6 +105,16 @@ KINDS = {
     "step beside the headings": ("CH1,CH2,t0 =-5.0e-03, tInc = 7.8125e-05,\n" + rows("{x},{y},,"), ["CH1", "CH2"], 12800, None),
     "row of dashes": ("t,a\n-,-\n" + rows("{t},{x}"), ["a"], 12800, None),
     "spectrum beside the waveform": ("Time (s),a,Freq (Hz),Amp\n" + rows("{t},{x},{n},{size}"), ["a"], 12800, None),
+    "labels in a margin": ('"TraceName","CH1","CH2"\n"VUnit","V","V"\n"SampleRate",12800,12800\n"BlockSize",400,400\n"HOffset",0.0,0.0\n' + rows(",{x},{y}"), ["CH1", "CH2"], 12800, "V"),
+    "clock and its fraction": ("Number,Date&Time,us,CH1\nNO.,Time,us,V\n" + rows("{n},2024-03-01 10:00:00,{us},{x}"), ["CH1"], 12800, "V"),
+    "each row in quotes": ('"t,a"\n' + rows('"{t},{x}"'), ["a"], 12800, None),
+    "serial plotter": ("Ready\n" + rows("ax:{x},ay:{y}"), ["ax", "ay"], None, None),
+    "serial monitor": (rows("us={us} us  X: {x} g  Y: {y} g"), ["X", "Y"], 12800, "g"),
+    "stamped serial monitor": (stamps("10:00:00.{f} -> a=").replace("=,", "="), ["a"], 12800, None),
+    "gyroscope": ("Acc X(g),Rate X(°/s),Angle X,Magnetic field X\n" + rows("{x},{y},{y},{y}"), ["Acc X(g)"], None, "g"),
+    "folded along the rows": ("Sample rate: 12800\nRPM= 1480.  Units=G-s\nPoints: 400\n" + "".join(" ".join(map(str, X[n : n + 6])) + "\n" for n in range(0, COUNT, 6)), ["1"], 12800, "g"),
+    "folded in pairs": ("Time(s) Amp Time(s) Amp\n" + "".join(f"{T[n]} {X[n]} {T[n + 200]} {X[n + 200]}\n" for n in range(200)), ["Amp"], 12800, None),
+    "Russian velocity": ("Время, мс;Скорость, мм/с\n" + rows("{ms};{x}", True), ["Скорость, мм/с"], 12800, "mm/s"),
     "one row": (",".join(map(str, X)), ["1"], None, None),
     "channels in rows": ("".join(f"{name};{';'.join(map(str, row))}\n" for name, row in (("time", T), ("a", X))).replace(".", ","), ["a"], 12800, None),
 }  # fmt: skip
@@ -118,6 +128,7 @@ def test_each_kind_of_text(read, kind):
     assert [signal.name for signal in recording.signals] == names
     assert first.sample_rate_hz == (rate_hz and pytest.approx(rate_hz, rel=1e-4))
     assert first.unit == unit
+    assert not any("which is empty" in note for note in recording.notes)
     np.testing.assert_allclose(first.samples, X)
 
 
@@ -168,6 +179,8 @@ def test_rate_in_the_preamble(read, preamble, rate_hz):
         ("Shaft speed (Hz): 25", 1500),
         ("Pump 3 at 1480 RPM", 1480),
         ("Drehzahl;1480;U/min", 1480),
+        ("Vitesse de rotation;1 480;tr/min", 1480),
+        ("Частота вращения;1480;об/мин", 1480),
         ("Speed: 25", None),
         ("Belt speed: 300 m/min", None),
         ("Max speed: 3000 rpm", None),
@@ -333,13 +346,24 @@ def test_a_long_file_is_read_whole_across_chunks_and_can_be_cancelled(tmp_path):
         ("Schwingung [m/s²]", "cp1252"),
         ("Accélération µ", "cp1252"),
         ("Ускорение подшипника", "cp1251"),
+        ("a [m/s²]", "cp1252"),
+        ("Prüfstand Größe", "cp1252"),
+        ("Датчик", "cp1251"),
+        ("Lüfter [m/s²] Насос", "utf-8"),
+        ("Lüfter [m/s²] Насос", "utf-16"),
         ("振动", "utf-8"),
         ("acc", "utf-16-le"),
         ("acc", "utf-16-be"),
     ],
 )
-def test_encodings(read, heading, encoding):
-    assert read(f"t;{heading}\n" + rows("{t};{x}"), encoding).signals[0].name == heading
+@pytest.mark.parametrize("preamble_lines", [0, 20])
+def test_encodings(read, heading, encoding, preamble_lines):
+    assert (
+        read("Operator: Kim\n" * preamble_lines + f"t;{heading}\n" + rows("{t};{x}"), encoding)
+        .signals[0]
+        .name
+        == heading
+    )
 
 
 @settings(max_examples=200)

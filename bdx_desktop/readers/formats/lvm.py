@@ -11,9 +11,12 @@ from bdx_desktop.domain.progress import Progress
 from bdx_desktop.readers.content import Content, Fact, Hints, Series
 from bdx_desktop.readers.dates import parse_moment
 from bdx_desktop.readers.decoding import decode
-from bdx_desktop.readers.failures import CUT_OFF
+from bdx_desktop.readers.failures import CUT_MID_ROW, CUT_OFF
+from bdx_desktop.readers.text.dialect import stops_mid_row
 
 Segment = dict[str, Any]
+
+_SEGMENT_START = re.compile(r"\n[\t,]?\n[A-Z*]")
 
 
 def is_lvm(head: bytes) -> bool:
@@ -24,11 +27,16 @@ def read_lvm(path: Path, hints: Hints, progress: Progress) -> Content:
     import lvm_read
 
     # The library's own `read` would unpickle a file beside this one.
-    lvm = lvm_read.read_str(_normalised(decode(path.read_bytes())))
+    text, notes = _whole_part(_normalised(decode(path.read_bytes())))
+    lvm = lvm_read.read_str(text)
     segments = [lvm[n] for n in range(lvm["Segments"]) if len(lvm[n].get("data", ()))]
     if not segments:
         raise ReadError(CUT_OFF)
-    content = Content("LabVIEW LVM")
+    last = lvm[lvm["Segments"] - 1]
+    rows, declared = len(last["data"]), np.fmax.reduce([0, *last.get("Samples", ())])
+    if rows < declared:
+        notes.append(f"The file is cut off: its last segment has {rows:,} of its {declared:,.0f} rows.")
+    content = Content("LabVIEW LVM", notes=notes)
     by_channels: dict[tuple[str, ...], list[Segment]] = {}
     for segment in segments:
         by_channels.setdefault(tuple(segment["Channel names"]), []).append(segment)
@@ -43,6 +51,21 @@ def _normalised(text: str) -> str:
     if "Decimal_Separator" not in text[:1024] and re.search(r"^(X0|Delta_X)\t+-?\d+,\d", text[:65536], re.M):
         text = text.replace("\n", "\nDecimal_Separator\t,\n", 1)
     return re.sub(r"\n(?:[\t,]*\n)+(?=[\t,]*[-\d])", "\n", text)
+
+
+def _whole_part(text: str) -> tuple[str, list[str]]:
+    """The text without a last segment header or row that stops halfway, and a note of that."""
+    names = list(re.finditer(r"^X_Value[\t,].*\n", text, re.M))
+    if not names:
+        raise ReadError(CUT_OFF)
+    rows_start = names[-1].end()
+    if header := _SEGMENT_START.search(text, rows_start):
+        return text[: header.start() + 1], ["The file is cut off in the header of its last segment."]
+    last_rows = text[max(rows_start, len(text) - 2**16) :].split("\n")[-2:]
+    separator = names[-1][0][len("X_Value")]
+    if last_rows[-1] and (len(last_rows) < 2 or stops_mid_row(last_rows, separator, 1)):
+        return text[: -len(last_rows[-1])], [CUT_MID_ROW]
+    return text, []
 
 
 def _add_channels(names: tuple[str, ...], segments: list[Segment], group: str, content: Content) -> None:

@@ -20,6 +20,8 @@ _SHORTEST_WAVEFORM = 16
 _NAME_FIELD = re.compile(
     r"(signal|channel|chan|ch|column|col|variable)?(names?|labels?|titles?)|channels|columns"
 )
+_PANDAS_PART = re.compile(r"axis\d|block\d+_(items|values)")
+_FACTOR_WORDS = frozenset({"scale", "scaling", "gain", "slope", "lsb", "conversion", "multiplier"})
 _DEWESOFT_TIME = re.compile(r"Data\d+_time_.+")
 
 
@@ -78,6 +80,9 @@ def _collect_group(group: Mapping[str, Any], scope: Scope, content: Content) -> 
     if all(isinstance(group.get(key), Mapping) for key in ("x_values", "y_values")):
         _collect_testlab(group, scope, content)
         return
+    if isinstance(group.get("block0_values"), Annotated) and "block0_items" in group:
+        _collect_table(_pandas_table(group), scope, content)
+        group = {name: value for name, value in group.items() if not _PANDAS_PART.fullmatch(name)}
     labels = _labels(group)
     for name, value in group.items():
         _collect_value(name, value, scope, labels, content)
@@ -88,7 +93,10 @@ def _collect_value(
 ) -> None:
     if isinstance(value, Annotated):
         first = len(content.series)
-        _collect_value(name, value.value, scope, labels | _labels(value.attributes), content)
+        _collect_value(name, _unpacked(value), scope, labels | _labels(value.attributes), content)
+        if _is_unscaled(value):
+            for series in content.series[first:]:
+                series.unit = "counts"
         _annotate(name, value.attributes, scope, content.series[first:], content)
     elif isinstance(value, Mapping):
         _collect_group(value, (*scope, name), content)
@@ -107,6 +115,39 @@ def _collect_value(
         _collect_list(name, value, scope, labels, content)
     elif isinstance(value, int | float | np.generic | np.ndarray):
         _collect_array(name, np.asarray(value), scope, labels, content)
+
+
+def _unpacked(array: Annotated) -> Any:
+    """The values of an array that is packed by the netCDF convention."""
+    stated = array.attributes
+    if "scale_factor" not in stated or np.asarray(array.value).dtype.kind not in "fiu":
+        return array.value
+    return array.value * np.float64(stated["scale_factor"]) + np.float64(stated.get("add_offset", 0))
+
+
+def _is_unscaled(array: Annotated) -> bool:
+    """Whole numbers beside a factor of no known convention are not yet in their stated unit."""
+    return (
+        np.asarray(array.value).dtype.kind in "iu"
+        and "scale_factor" not in array.attributes
+        and any(
+            _FACTOR_WORDS & {*words(name)} and np.any(value != 1) for name, value in array.attributes.items()
+        )
+    )
+
+
+def _pandas_table(group: Mapping[str, Any]) -> Table:
+    """A frame from `DataFrame.to_hdf`: its index, then its columns, which are stored in blocks by type."""
+    columns = {}
+    if isinstance(index := group.get("axis1"), Annotated):
+        name, kind = ("".join(_texts(index.attributes.get(key))) for key in ("name", "kind"))
+        # PyTables stores None as the pickle "N.".
+        columns["time" if kind.startswith("datetime") else name.removeprefix("N.") or "index"] = index.value
+    for key, block in group.items():
+        if key.endswith("_values") and (items := group.get(key.replace("_values", "_items"))) is not None:
+            names = _texts(items) or [str(item) for item in items.value]
+            columns |= dict(zip(names, block.value.T, strict=True)) if block.value.ndim == 2 else {}
+    return Table(columns)
 
 
 def _holds_more_than_text(value: Any) -> bool:

@@ -42,7 +42,7 @@ def read_workbook(path: Path, hints: Hints, progress: Progress) -> Content:
         if name not in tables or rows[name] < min(_SHORTEST_SHEET, max(rows.values())):
             content.facts += facts_in_lines(text.splitlines()[:200], "\t", ".")
             continue
-        content.series += [replace(series, scope=(name,)) for series in tables[name].series]
+        content.series += [replace(series, scope=(name, *series.scope)) for series in tables[name].series]
         content.facts += [replace(fact, scope=(name, *fact.scope)) for fact in tables[name].facts]
         content.notes += tables[name].notes
     return content

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TextIO
@@ -23,12 +24,32 @@ _FOOTER_NUMBER_ROWS = 3
 
 @dataclass
 class Body:
-    """`text_rows` began with words. `dates_in_doubt` is set if day and month may be swapped."""
+    """`text_rows` began with words. `dates_in_doubt` is set if day and month may be swapped.
+
+    `first_words_row` is where a comment, heading or other text first stood among the rows.
+    `spare_numbers` counts the numbers in the columns that were only watched.
+    """
 
     columns: dict[int, np.ndarray] = field(default_factory=dict)
     rows: int = 0
     text_rows: list[int] = field(default_factory=list)
     dates_in_doubt: bool = False
+    first_words_row: int | None = None
+    spare_numbers: Counter[int] = field(default_factory=Counter)
+
+    @property
+    def has_words_inside(self) -> bool:
+        return self.first_words_row is not None and self.first_words_row < self.rows
+
+    def runs_on(self) -> bool:
+        """Whether a clock or counter rises through all the rows."""
+        known = (values[np.isfinite(values)] for values in self.columns.values())
+        return any(len(v) and (v[1:] >= v[:-1]).all() and np.mean(v[1:] > v[:-1]) > 0.01 for v in known)
+
+    def drop_text_rows(self) -> None:
+        inside = [row for row in self.text_rows if row < self.rows]
+        self.columns = {column: np.delete(values, inside) for column, values in self.columns.items()}
+        self.rows -= len(inside)
 
     def append(self, chunk: dict[int, np.ndarray], expected_rows: int) -> None:
         """Arrays grow in place, so that a long file is never held twice."""
@@ -57,19 +78,21 @@ def read_body(
     stream: TextIO,
     dialect: Dialect,
     headings: dict[int, str],
+    spare_columns: list[int],
     expected_rows: int,
     report: Callable[[float], None],
 ) -> Body:
     import pandas as pd
 
     body = Body()
+    width = max([*dialect.columns, *spare_columns]) + 1
     chunks = pd.read_csv(
-        _Padded(stream, dialect),
+        _Padded(stream, dialect.separator, width),
         sep=r"\s+" if dialect.separator == " " else dialect.separator,
         decimal="," if dialect.decimal == "," else ".",
         header=0,
-        names=range(max(dialect.columns) + 1),
-        usecols=list(dialect.columns),
+        names=range(width),
+        usecols=[*dialect.columns, *spare_columns],
         index_col=False,
         dtype={column: object for column, kind in dialect.columns.items() if kind == MOMENT} or None,
         na_filter=False,
@@ -81,6 +104,8 @@ def read_body(
     with chunks:
         for chunk in chunks:
             report(min(body.rows / max(expected_rows, 1), 1))
+            for column in spare_columns:
+                body.spare_numbers[column] += _count_numbers(chunk.pop(column).to_numpy())
             body.append(_parse_chunk(chunk, dialect, headings, body), expected_rows)
             check_samples(body.rows * len(dialect.columns), body.rows * len(dialect.columns))
     body.finish()
@@ -90,9 +115,9 @@ def read_body(
 class _Padded:
     """A stream behind a heading of full width. Without one, pandas goes by each chunk's own rows."""
 
-    def __init__(self, stream: TextIO, dialect: Dialect) -> None:
+    def __init__(self, stream: TextIO, separator: str, width: int) -> None:
         self._stream = stream
-        self._heading = dialect.separator.join(map(str, range(max(dialect.columns) + 1))) + "\n"
+        self._heading = separator.join(map(str, range(width))) + "\n"
 
     def read(self, size: int = -1) -> str:
         heading, self._heading = self._heading, ""
@@ -100,6 +125,12 @@ class _Padded:
 
     def __iter__(self) -> TextIO:
         return self._stream
+
+
+def _count_numbers(cells: np.ndarray) -> int:
+    if cells.dtype.kind in "fiu":
+        return int(np.isfinite(cells).sum())
+    return sum(kind_of(str(cell).strip()) == NUMBER for cell in cells[cells != ""])
 
 
 def _parse_chunk(
@@ -120,6 +151,8 @@ def _parse_chunk(
     for row in np.flatnonzero(~np.isfinite(parsed[first])):
         written = [str(values[row]).strip() for values in cells.values()]
         kinds = [kind_of(cell.strip("\x1a")) for cell in written]
+        if TEXT in kinds and body.first_words_row is None:
+            body.first_words_row = body.rows + int(keep[:row].sum())
         if (
             {*kinds} == {EMPTY}
             or written[0] == headings.get(first)

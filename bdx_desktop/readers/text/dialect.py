@@ -76,7 +76,7 @@ def kind_of(cell: str) -> str:
 
 def find_separator(lines: list[str]) -> str:
     """The separator that leaves the most cells readable. With either decimal mark, that settles `1,5;2,5`."""
-    sample = _sample(lines)
+    sample = sample_lines(lines)
     present = [separator for separator in SEPARATORS if any(separator in line.strip() for line in sample)]
     scores = {s: sum(_score(split(line, s), s) for line in sample) for s in present}
     separator = max(scores, key=scores.__getitem__, default=";")
@@ -87,7 +87,7 @@ def find_separator(lines: list[str]) -> str:
 
 
 def find_dialect(lines: list[str], separator: str) -> Dialect:
-    rows = [split(line, separator) for line in _sample(lines)]
+    rows = [split(line, separator) for line in sample_lines(lines)]
     shapes: Counter[tuple[tuple[int, str], ...]] = Counter()
     for row in rows:
         shape = tuple((n, kind) for n, kind in enumerate(map(kind_of, row)) if kind in (NUMBER, MOMENT))
@@ -110,11 +110,22 @@ def find_dialect(lines: list[str], separator: str) -> Dialect:
             "it uses commas both between columns and as the decimal mark, so its numbers are unclear. "
             "Export it with semicolons or decimal points."
         )
-    quoted = any('"' in line for line in (*_sample(lines), *lines[first_row : first_row + 24]))
+    quoted = any('"' in line for line in (*sample_lines(lines), *lines[first_row : first_row + 24]))
     return Dialect(separator, _decimal(cells, separator), dict(sorted(columns.items())), first_row, quoted)
 
 
-def _sample(lines: list[str]) -> list[str]:
+def stops_mid_row(lines: list[str], separator: str, least_rows: int) -> bool:
+    """Whether a last line with no line end lacks cells, or figures that `least_rows` before it all have."""
+    *before, last = ([cell for cell in split(line, separator) if cell] for line in lines)
+    if len(last) < len(before[-1]):
+        return True
+    *decimals, last_decimals = (len(re.sub(r"^[-+]?\d*", "", row[-1])) for row in (*before, last) if row)
+    if all(re.search(r"\d[eE][-+]\d", row[-1]) for row in before if row):
+        least_rows = 1
+    return len(decimals) >= least_rows and len(set(decimals)) == 1 and last_decimals < decimals[0]
+
+
+def sample_lines(lines: list[str]) -> list[str]:
     """Lines spread out, and well down, so that neither a preamble nor a footer decides."""
     lines = lines[len(lines) * 3 // 4 :] if len(lines) > 16 * _SAMPLE_LINES else lines
     stride = max(len(lines) // _SAMPLE_LINES, 1) if len(lines) > 4 * _SAMPLE_LINES else 1
@@ -178,7 +189,13 @@ def _first_row(lines: list[str], separator: str, columns: dict[int, str]) -> int
         found = kinds(line)
         return TEXT in found and NUMBER not in found
 
+    # Some recorders keep the first column for the labels of a preamble that lines up with the data.
+    has_margin = min(columns) == 1 and not any(
+        split(line, separator)[0] for line in sample_lines(lines)[-8:] if NUMBER in kinds(line)
+    )
     for index, line in enumerate(lines):
+        if has_margin and kind_of("".join(split(line, separator)[:1])) == TEXT:
+            continue
         found = kinds(line)
         fits = all(
             kind in (wanted, MISSING, EMPTY) for kind, wanted in zip(found, columns.values(), strict=True)

@@ -9,7 +9,15 @@ from itertools import pairwise
 
 from bdx_desktop.readers.content import Fact
 from bdx_desktop.readers.facts import setting_named, states_a_setting
-from bdx_desktop.readers.headings import HERTZ_PER, SECONDS_PER, heading_unit, is_unit, unit_key, words
+from bdx_desktop.readers.headings import (
+    HERTZ_PER,
+    SECONDS_PER,
+    heading_unit,
+    is_unit,
+    unit_key,
+    vibration_unit,
+    words,
+)
 from bdx_desktop.readers.numbers import parse_number
 from bdx_desktop.readers.text.dialect import MOMENT, NUMBER, SEPARATORS, TEXT, Dialect, kind_of, split
 
@@ -66,12 +74,23 @@ def read_preamble(lines: list[str], dialect: Dialect) -> Preamble:
     preamble.facts += _facts_under_headings(rows, dialect)
     for column, name in preamble.names.items():
         preamble.units.setdefault(column, heading_unit(name))
+    for column in dialect.columns:
+        if not preamble.units.get(column) and (unit := _unit_beside(top, column)):
+            preamble.units[column] = unit
     if any("(H)" in name for name in preamble.names.values()):
         # Beside "(H)", "(V)" and "(A)" are directions.
         preamble.units = {
             column: unit for column, unit in preamble.units.items() if unit not in ("H", "V", "A")
         }
     return preamble
+
+
+def _unit_beside(rows: list[list[str]], column: int) -> str:
+    """The unit that the next column repeats in every row. A "V" there may as well be a direction."""
+    unit, *others = {row[column + 1] for row in rows if column + 1 < len(row)} or {""}
+    return (
+        unit if not others and (unit in ("s", "ms", "us") or vibration_unit(unit) not in (None, "V")) else ""
+    )
 
 
 def facts_in_lines(lines: list[str], separator: str, decimal: str | None) -> list[Fact]:
@@ -89,7 +108,7 @@ def _statements(line: str) -> list[str]:
     """`fs=1000 unit=g` and `Unit: g, Sensor: A` are two statements each."""
     if len(re.findall(r"\D[:=]", line)) < 2:
         return [line]
-    return re.split(r"(?<=[^\s:=])\s*[,;|\t]\s*(?=[^\W\d][^:=,;|\t]*[:=])|(?<=\d) +(?=\w+=)", line)
+    return re.split(r"(?<=[^\s:=])\s*[,;|\t]\s*(?=[^\W\d][^:=,;|\t]*[:=])|(?<=[\d.]) +(?=\w+=)", line)
 
 
 def _numeric_facts(line: str, decimal: str | None) -> list[Fact]:
@@ -211,7 +230,8 @@ def _take_heading_row(cells: list[str], dialect: Dialect, preamble: Preamble) ->
     if not own or _is_statement(own, cells, dialect):
         return
     units = {n: cell for n, cell in own.items() if is_unit(cell)}
-    if units and own.keys() - units.keys() <= {columns[0]} and not preamble.units and not _are_letters(units):
+    unitless = {columns[0], *(n for n in columns if dialect.columns[n] == MOMENT and n - 1 == columns[0])}
+    if units and own.keys() - units.keys() <= unitless and not preamble.units and not _are_letters(units):
         preamble.units = {n: cell.strip("[]() ") for n, cell in units.items()}
         return
     if len(cells) == max(columns) > 0 and columns[0] == 0 and len(own) == len(columns) - 1 > 1:
