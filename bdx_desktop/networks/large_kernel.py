@@ -28,7 +28,7 @@ class LargeKernelConv(nn.Conv2d):
         products = (signal @ kernel.mT).view(-1, period, 2, count, 2, filters)
         (real_real, real_imag), (imag_real, imag_imag) = (part.unbind(3) for part in products.unbind(2))
         spectra = torch.stack([real_real + imag_imag, imag_real - real_imag], dim=2)
-        across, down = _inverse_matrices(size, period, shift)
+        across, down = (each.to(input.device) for each in _inverse_matrices(size, period, shift))
         columns = down @ spectra.view(-1, 2 * period, count * filters)
         output = across @ columns.view(-1, size * count * filters)
         return output.view(size, size, count, filters).permute(2, 3, 1, 0)
@@ -38,7 +38,7 @@ def _cell_spectra(images: Tensor, stride: int, period: int) -> Tensor:
     """`[frequency, real and imaginary part x image, place in the cell]`."""
     count, cells = len(images), images.shape[-1] // stride
     pixels = images.view(count, cells, stride, cells, stride).permute(3, 1, 0, 2, 4).reshape(cells, -1)
-    across, down = _forward_matrices(cells, period)
+    across, down = (each.to(images.device) for each in _forward_matrices(cells, period))
     spectra = down @ (across @ pixels).view(-1, 2 * cells, count * stride**2)
     return spectra.view(-1, 2 * count, stride**2)
 
