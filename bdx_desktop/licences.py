@@ -17,8 +17,8 @@ def licences() -> dict[str, Callable[[], str]]:
     """By name, a function that reads the text. The installers add resources/licences for Python and Qt."""
     files = {path.stem: path for path in RESOURCES_DIR.glob("licences/*.txt")}
     files["Fira Sans"] = RESOURCES_DIR / "fonts" / "OFL.txt"
-    found: dict[str, Callable[[], str]] = {name: partial(_read, path) for name, path in files.items()}
-    found |= {f"{each.name} {each.version}": partial(_texts_of, each) for each in _libraries()}
+    found = {f"{each.name} {each.version}": partial(_texts_of, each) for each in _libraries()}
+    found |= {name: partial(_read, path) for name, path in files.items()}
     return dict(sorted(found.items(), key=lambda item: item[0].casefold()))
 
 

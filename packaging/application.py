@@ -17,6 +17,7 @@ from runtime import SITE_PACKAGES, compile_bytecode, runtime
 from tools import HERE, ROOT, files_in, link_tree, run
 
 ICON = ROOT / "resources" / "icon.svg"
+DEBIAN_DOCS = Path("/usr/share/doc")
 _COMMON_LICENCES = Path("/usr/share/common-licenses")
 # torch asks for it only to compile extensions.
 _LEFT_OUT = {"setuptools"}
@@ -38,7 +39,13 @@ def assemble(platform: str, work: Path, folder: Path) -> Path:
     _add_conda_licences(conda_packages(platform, work), licences)
     _add_conda_licences(conda_packages("qt-parts", work), licences)
     parts = [HERE / "qt-notice.txt", _COMMON_LICENCES / "LGPL-3", _COMMON_LICENCES / "GPL-3"]
-    _join(parts, licences / "Qt.txt")
+    # Qt's two wheels carry no licence text; a file of a wheel's name is shown in its place.
+    wheels = (
+        each for each in distributions(path=[str(site)]) if each.name.startswith(("PySide", "shiboken"))
+    )
+    for name in ("Qt", *(f"{each.name} {each.version}" for each in wheels)):
+        _join(parts, licences / f"{name}.txt")
+    _join([DEBIAN_DOCS / "libpcre2-8-0/copyright"], licences / "pcre2.txt")
     return licences
 
 

@@ -15,8 +15,9 @@ _FOLDER = r"C:\Wartung Süd\BDX"
 _CLASSES = r"HKCU\Software\Classes"
 _IN_USE, _UNFIT = 3, 4
 _WINDOWED = 2
-# Longer than the strings of NSIS, which would cut it short.
-_USER_PATH = ";".join(rf"%SystemDrive%\tools\{number}" for number in range(80))
+_SHORT_PATH = r"%SystemDrive%\tools"
+# Longer than the strings of NSIS, and than Wine hands on to a program.
+_LONG_PATH = ";".join(rf"{_SHORT_PATH}\{number}" for number in range(80))
 # Wine's own Visual C++ libraries are switched off, so that a forgotten one fails as on a new Windows.
 _NATIVE = "msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait,vcruntime140,vcruntime140_1,vcomp140,concrt140"
 _ENVIRONMENT = {
@@ -51,6 +52,9 @@ class Wine:
         # NSIS wants the folder without quotes, which Wine would put around an argument with a space.
         self.run(self.installer, "/S", *(f"/D={folder}".split() if folder else ()), statuses=(status,))
 
+    def set_path(self, path: str) -> None:
+        self.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", path, "/f")
+
     def registry(self, key: str) -> str:
         return self.run("reg", "query", key, "/s", statuses=(0, 1))
 
@@ -59,9 +63,12 @@ def check(installer: Path, work: Path, inputs: Path, screen: Screen, pictures: P
     wine = Wine(installer, work, screen)
     say(wine.run("--version").strip())
     wine.run("reg", "add", rf"{_CLASSES}\.csv", "/ve", "/d", "Spreadsheet", "/f")
-    wine.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", _USER_PATH, "/f")
+    wine.set_path(_SHORT_PATH)
     before = _settings(wine)
+    wine.set_path(_LONG_PATH)
     _click_through(wine, screen)
+    expect(f"{_LONG_PATH};C:" in wine.registry(r"HKCU\Environment"), "a long PATH was damaged")
+    wine.set_path(_SHORT_PATH)
 
     first, folder = wine.profile / "AppData/Local/Programs/BDX", wine.drive / "Wartung Süd/BDX"
     wine.install(r"C:\windows", _UNFIT)

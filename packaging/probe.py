@@ -36,6 +36,6 @@ for index in range(about.names.count()):
 assert "GNU LESSER GENERAL PUBLIC LICENSE" in texts["Qt"]
 assert "PYTHON SOFTWARE FOUNDATION LICENSE" in texts["python"]
 assert "third_party" in texts["torch"]
-assert all(len(text) > 300 for text in texts.values())
+assert not (stubs := [name for name, text in texts.items() if len(text) < 500]), stubs
 window.close()
 sys.stdout.write(f"{manual.contents.count()} pages of manual, {len(texts)} licences")

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path, PureWindowsPath
 from string import Template
 
-from application import assemble, icon
+from application import DEBIAN_DOCS, assemble, icon
 from downloads import WINDOWS, conda_packages
 from PIL import Image
 from tools import HERE, files_in, run
@@ -26,7 +26,7 @@ def build(stage: Path, work: Path, target: Path, quick: bool) -> None:
     shutil.copytree(HERE / "windows", stage)
     files = stage / "files"
     licences = assemble(WINDOWS, work, files)
-    shutil.copyfile("/usr/share/doc/nsis-common/copyright", licences / "NSIS.txt")
+    shutil.copyfile(DEBIAN_DOCS / "nsis-common/copyright", licences / "NSIS.txt")
     shutil.copyfile(stage / "user_path.py", files / "user_path.py")
     _draw_pictures(stage)
     _build_window_launcher(stage, files)
