@@ -20,7 +20,7 @@ def test_every_name_of_the_api_loads():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system libraries")
 def test_a_missing_library_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(launch._ALWAYS, "libabsent.so.1", "libabsent1")
-    with pytest.raises(BdxError, match="apt-get install libabsent1$"):
+    with pytest.raises(BdxError, match=r"apt-get install libabsent1$"):
         launch.check_system()
 
 

@@ -17,6 +17,8 @@ NAME = "envelope"
 # The record's classes: a sound bearing, each of ELEMENTS, and a fault that fits some other bearing.
 SOUND, FOREIGN = 0, len(ELEMENTS) + 1
 CLASSES = FOREIGN + 1
+# Sound bearings leave traces up to this modulation depth and envelope kurtosis.
+VISIBLE_DEPTH, VISIBLE_IMPULSIVENESS = 0.07, 6.0
 
 
 class Block(nn.Module):

@@ -24,7 +24,7 @@ from bdx_desktop.readers.run_names import SECONDS_IN
 from bdx_desktop.readers.tables import column_key
 
 _TIME_WORDS = frozenset({"time", "times", "t", "elapsed", "hours", "days"})
-_MOST_SENSORS = 32
+_MOST_SENSORS = 64
 
 
 def is_matrix_format(head: bytes) -> bool:

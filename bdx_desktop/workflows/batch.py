@@ -61,5 +61,8 @@ def inspect_channels(
     if channel is not None:
         recording = replace(recording, signals=(recording.channel(channel),))
     if all(signal.sample_rate_hz is None for signal in recording.signals):
-        raise SettingError(f"{recording.name} does not give its sample rate.", "sample_rate_hz")
+        notes = dict.fromkeys([*recording.notes, *recording.signals[0].notes])
+        raise SettingError(
+            " ".join([f"{recording.name} does not give its sample rate.", *notes]), "sample_rate_hz"
+        )
     return inspect_recording(recording, model, progress)

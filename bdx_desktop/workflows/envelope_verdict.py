@@ -9,13 +9,24 @@ from bdx_desktop.domain.diagnosis import ELEMENTS, EnvelopeEvidence, Family, Ver
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import STANDARD_GRAVITY, Quantity
 from bdx_desktop.dsp.candidates import MAINS, SHAFT, Candidates, find_candidates
-from bdx_desktop.networks.envelope import FOREIGN, SOUND, Beliefs, EnvelopeModel
+from bdx_desktop.networks.envelope import (
+    FOREIGN,
+    SOUND,
+    VISIBLE_DEPTH,
+    VISIBLE_IMPULSIVENESS,
+    Beliefs,
+    EnvelopeModel,
+)
 from bdx_desktop.workflows.evidence import ELEMENT_WORDS, describe, envelope_evidence, found_family
 from bdx_desktop.workflows.fitness import Stretch
 
 _SURE_SOUND = 0.5
 _SURE_FAULT = 0.75
 _SURE_ELEMENT = 0.6
+# A damaged ball often shows only at the cage's rate, and is far more common than a damaged cage.
+_SURE_CAGE = 0.85
+# Some faults leave no trace, and the model learned only from those that do.
+_MOST_SOUND = 0.9
 _SURE_BLIND_FAULT = 0.85
 _SECOND_FAULT = 0.8
 # Gaussian noise has an envelope kurtosis of 2.
@@ -50,12 +61,8 @@ def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Findi
         finding = _located(found, beliefs, signal.bearing)
     else:
         finding = _without_geometry(found, beliefs)
-    lead = (
-        beliefs.families[:, ELEMENTS.index(finding.verdict)]
-        if finding.faults
-        else beliefs.families.sum(axis=1)
-    )
-    return finding, envelope_evidence(stretch, found, signal.bearing, finding.families, int(lead.argmax()))
+    lead = _line(found, beliefs, ELEMENTS.index(finding.verdict) if finding.faults else None)
+    return finding, envelope_evidence(stretch, found, signal.bearing, finding.families, lead)
 
 
 def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal) -> Finding:
@@ -79,7 +86,7 @@ def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal
         "this bearing's fault frequencies" if signal.bearing else "a rate that a bearing fault would give"
     )
     reason = f"No impacts repeat at {checked}, beyond the traces that sound bearings show."
-    return Finding(Verdict.HEALTHY, float(beliefs.classes[SOUND]), reason)
+    return Finding(Verdict.HEALTHY, _MOST_SOUND * float(beliefs.classes[SOUND]), reason)
 
 
 def _seems_stopped(found: Candidates, stretch: Stretch, signal: Signal) -> bool:
@@ -98,40 +105,40 @@ def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
     by_element = beliefs.classes[1:FOREIGN]
     lead, damaged = int(by_element.argmax()), float(by_element.sum())
     if beliefs.classes[FOREIGN] > damaged:
-        family = found_family(found, _strongest(beliefs), Verdict.UNLOCATED, None)
+        family = found_family(found, _line(found, beliefs), Verdict.UNLOCATED, None)
         return _abstain(
             f"{_shown(found, family)} That fits none of this bearing's elements.",
             "Check the bearing type and the shaft speed, then measure the neighbouring bearings.",
             family,
         )
-    if damaged < _SURE_FAULT:
+    depth = _depth(found, _line(found, beliefs, lead))
+    if damaged < _SURE_FAULT or (depth < VISIBLE_DEPTH and found.impulsiveness < VISIBLE_IMPULSIVENESS):
         return _abstain(
             f"There are signs of {ELEMENT_WORDS[ELEMENTS[lead]]} damage, too faint to be sure of."
         )
     others = [i for i in range(len(ELEMENTS)) if i != lead and beliefs.damaged[i] >= _SECOND_FAULT]
     confidence = float(beliefs.damaged[lead] if others else by_element[lead])
-    if confidence < _SURE_ELEMENT:
+    if confidence < (_SURE_CAGE if ELEMENTS[lead] is Verdict.CAGE else _SURE_ELEMENT):
         reason = "There are impacts as from a damaged bearing, but their rhythm singles out no one element."
-        return Finding(Verdict.UNLOCATED, damaged, reason, depth=_depth(found, _strongest(beliefs)))
-    lines = {ELEMENTS[element]: int(beliefs.families[:, element].argmax()) for element in (lead, *others)}
+        return Finding(Verdict.UNLOCATED, damaged, reason, depth=depth)
+    lines = {ELEMENTS[element]: _line(found, beliefs, element) for element in (lead, *others)}
     families = tuple(found_family(found, index, element, bearing) for element, index in lines.items())
-    depth = max(_depth(found, index) for index in lines.values())
     return Finding(ELEMENTS[lead], confidence, _shown(found, *families), families=families, depth=depth)
 
 
 def _without_geometry(found: Candidates, beliefs: Beliefs) -> Finding:
     damaged = 1 - float(beliefs.classes[SOUND])
-    family = found_family(found, _strongest(beliefs), Verdict.UNLOCATED, None)
+    family = found_family(found, _line(found, beliefs), Verdict.UNLOCATED, None)
     if damaged < _SURE_BLIND_FAULT:
         remedy = "Choose the bearing, so that its own frequencies can be checked."
         return _abstain("There are signs of damage, too faint to be sure of.", remedy, family)
     by_element = beliefs.classes[1:FOREIGN]
     reason = _shown(found, family)
-    if by_element.max() >= _SURE_FAULT:
+    if by_element.max() >= _SURE_ELEMENT:
         reason += f" The pattern suggests {ELEMENT_WORDS[ELEMENTS[by_element.argmax()]]} damage."
     reason += " Choose the bearing to locate it."
     return Finding(
-        Verdict.UNLOCATED, damaged, reason, families=(family,), depth=_depth(found, _strongest(beliefs))
+        Verdict.UNLOCATED, damaged, reason, families=(family,), depth=_depth(found, _line(found, beliefs))
     )
 
 
@@ -145,8 +152,10 @@ def _shown(found: Candidates, *families: Family) -> str:
     )
 
 
-def _strongest(beliefs: Beliefs) -> int:
-    return int(beliefs.families.sum(axis=1).argmax())
+def _line(found: Candidates, beliefs: Beliefs, element: int | None = None) -> int:
+    """The family that is an element's line. The model also accepts its skirts, so depth picks among them."""
+    belief = beliefs.families.sum(axis=1) if element is None else beliefs.families[:, element]
+    return int(np.argmax(belief * (np.linalg.norm(found.depth, axis=1) + 0.01)))
 
 
 def _depth(found: Candidates, index: int) -> float:

@@ -36,3 +36,15 @@ def test_the_scores_on_the_labelled_recordings_hold(data_dir):
     cwru, *other_rigs, _ = evaluate_manifest(manifest)
     assert cwru["right"] + cwru["cleared"] >= 0.98 * 163
     assert other_rigs == alone[1:]
+
+
+@pytest.mark.parametrize(("record", "rpm"), [(132, 1750), (145, 1772), (234, 1796)])
+def test_the_evidence_sits_on_the_line_and_not_on_its_skirt(data_dir, record, rpm):
+    found = bdx.diagnose(
+        data_dir / f"recordings/cwru/{record}.h5", shaft_rpm=rpm, bearing="6205", model="envelope"
+    )
+    spectrum, family = found.headline.evidence.spectrum, found.headline.evidence.families[0]
+    near = abs(spectrum.frequency_hz / family.frequency_hz - 1) < 0.03
+    assert family.frequency_hz == pytest.approx(
+        spectrum.frequency_hz[near][spectrum.amplitude[near].argmax()], abs=0.12
+    )

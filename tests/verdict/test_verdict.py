@@ -135,7 +135,7 @@ def test_a_fault_heard_from_next_door_goes_to_the_louder_bearing(waveform, signa
 
 
 def test_severity_and_deadline_follow_the_size_of_the_impacts(waveform, signal_of):
-    found = [judged(signal_of(waveform(3.585, impact_g=size))) for size in (0.36, 2, 25)]
+    found = [judged(signal_of(waveform(3.585, impact_g=size))) for size in (0.2, 2, 25)]
     assert [each.severity for each in found] == [Severity.EARLY, Severity.DEVELOPING, Severity.ADVANCED]
     assert [each.advice.deadline_days for each in found] == [90, 30, 7]
 

@@ -16,14 +16,20 @@ from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.dsp.candidates import BLIND_CANDIDATES, find_candidates
-from bdx_desktop.networks.envelope import FOREIGN, NAME, SOUND, EnvelopeEnsemble
+from bdx_desktop.networks.envelope import (
+    FOREIGN,
+    NAME,
+    SOUND,
+    VISIBLE_DEPTH,
+    VISIBLE_IMPULSIVENESS,
+    EnvelopeEnsemble,
+)
 from bdx_desktop.networks.weights import save_model
 from bdx_desktop.simulation.records import random_record
 
 SHARDS, SHARD_RECORDS = 31, 1000
 MEMBERS, EPOCHS, BATCH, WIDTH = 4, 10, 128, 64
 _BLIND_SHARE = 0.25
-_VISIBLE_DEPTH, _VISIBLE_IMPULSIVENESS = 0.07, 6.0
 _EXAMPLE_MODULES = (
     *(f"simulation.{name}" for name in ("scene", "defects", "background", "records")),
     *(f"dsp.{name}" for name in ("envelope", "combs", "shaft_speed", "candidates")),
@@ -76,7 +82,7 @@ def train(job: Job, progress: Progress) -> ModelCard:
 
 def _without_hidden_faults(examples: Examples) -> Examples:
     """A fault that leaves less of a trace than sound bearings do would only teach false alarms."""
-    hidden = (examples["depth"] < _VISIBLE_DEPTH) & (examples["impulsiveness"] < _VISIBLE_IMPULSIVENESS)
+    hidden = (examples["depth"] < VISIBLE_DEPTH) & (examples["impulsiveness"] < VISIBLE_IMPULSIVENESS)
     kept = ~hidden | (examples["label"] == SOUND)
     return {key: values[kept] for key, values in examples.items()}
 
