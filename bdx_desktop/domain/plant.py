@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -30,8 +31,13 @@ class PlantError(BdxError):
 @lru_cache(maxsize=2**15)
 def name_key(name: str) -> str:
     """`Pump 1`, `pump_1` and `PUMP1` are one name; `1-1` and `11` are two."""
-    numbered = re.sub(r"(?<=\d)[\W_]+(?=\d)", "ǀ", name.casefold())
+    plain = unicodedata.normalize("NFKC", name.encode(errors="replace").decode()).casefold()
+    numbered = re.sub(r"(?<=\d)[\W_]+(?=\d)", "|", plain)
     return re.sub(r"[\s_./\\-]+", "", numbered) or name
+
+
+def local(moment: datetime) -> datetime:
+    return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _tidy(record: object, attribute: str, what: str, required: bool = True) -> None:

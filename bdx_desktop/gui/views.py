@@ -38,6 +38,8 @@ class Views(QWidget):
             self.tabs.insertTab(sum(_ORDER.index(each) < _ORDER.index(title) for each in titles), title)
         elif title in titles and not is_offered:
             self.tabs.removeTab(titles.index(title))
+        # A hidden tab bar does not tell its layout that it has grown.
+        self.tabs.updateGeometry()
         self._strip.setVisible(self.tabs.count() > 1)
         self._switch()
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from sqlite3 import Connection
-from typing import Literal
+from typing import Literal, get_args
 
 from bdx_desktop.domain.plant import Deletion
 from bdx_desktop.plant import assets
@@ -32,7 +32,7 @@ def restore(db: Connection, deletion_id: int) -> None:
     _touch_points(db, deletion_id)
     restored = {
         table: db.execute(f"SELECT * FROM {table} WHERE deletion_id = ?", (deletion_id,)).fetchall()
-        for table in ("machines", "points", "measurements", "replacements")
+        for table in get_args(Table)
     }
     for table in restored:
         db.execute(f"UPDATE {table} SET deletion_id = NULL WHERE deletion_id = ?", (deletion_id,))
@@ -48,6 +48,11 @@ def restore(db: Connection, deletion_id: int) -> None:
 
 def purge(db: Connection, deletion_ids: Sequence[int]) -> None:
     db.executemany("DELETE FROM deletions WHERE id = ?", [(each,) for each in deletion_ids])
+    # An earlier deletion inside a purged machine has nothing left to restore.
+    kept = " UNION ".join(
+        f"SELECT deletion_id FROM {table} WHERE deletion_id IS NOT NULL" for table in get_args(Table)
+    )
+    db.execute(f"DELETE FROM deletions WHERE id NOT IN ({kept})")
 
 
 def _touch_points(db: Connection, deletion_id: int) -> None:

@@ -47,7 +47,10 @@ class Plant:
         if not create and not plant.path.is_file():
             raise PlantError(f"There is no plant file {plant.path}. Check the name and folder.")
         with plant._connected("rwc" if create else "rw") as db:
-            if 0 < (version := plant._version(db)) < len(schema.STEPS):
+            db.execute("BEGIN")
+            version = plant._version(db)
+            db.execute("COMMIT")
+            if 0 < version < len(schema.STEPS):
                 plant.back_up(plant.path.with_name(f"{plant.name} (format {version}){plant.path.suffix}"))
             if version < len(schema.STEPS):
                 plant._upgrade(db)

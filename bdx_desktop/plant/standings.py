@@ -46,6 +46,5 @@ def _standing(point: Point, values: dict[str, Any]) -> Standing:
             told["reason"],
             Advice(**told["advice"]),
         )
-    return Standing(
-        point, **values | {"concern": Concern(values["concern"]), "trend": tuple(values["trend"])}
-    )
+    values |= {"concern": Concern(values["concern"]), "trend": tuple(values["trend"])}
+    return Standing(point, **values)

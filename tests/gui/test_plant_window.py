@@ -82,21 +82,26 @@ def page(window, view, settle, hdf5, sound, damaged, dialog):
     return view.point_page
 
 
-def test_the_demo_opens_a_plant_worst_first(qtbot, window, settle):
+def test_the_demo_opens_a_plant_worst_first(qtbot, window, settle, tmp_path):
+    window.open_plant(tmp_path / "before.bdx", new=True)
+    settle()
+    choose(window, "Close the plant")
     window.welcome.demo_button.click()
     settle()
     listing = window.plant_view.list_page
     assert listing.simulated.isVisible()
     assert cells(listing.table, 0)[0] == "Feed pump 1 · Drive end"
     assert cells(listing.table, 1)[0].startswith("Inner race fault")
-    assert cells(listing.table, 5)[0].endswith("days")
+    assert cells(listing.table, 5)[0].endswith(("days", "months"))
     listing.filters["Overdue"].click()
     assert {each.point.machine.name for each in listing.table.items} == {"Conveyor drive"}
     listing.filters["Need action"].click()
     qtbot.keyClicks(listing.search, "boiler fan")
     assert {(each.point.machine.name, each.zone) for each in listing.table.items} == {("Exhaust fan", "C")}
     assert [each.run.failed for each in closed_runs(window.plant_desk.plant)] == [True]
-    window.views.bring_up("Files")
+    tabs = window.views.tabs
+    assert tabs.isVisible() and tabs.height() >= tabs.tabRect(1).height() > 0
+    qtbot.mouseClick(tabs, Qt.LeftButton, pos=tabs.tabRect(1).center())
     assert window.workspace.page.simulated.isVisible()
 
 

@@ -170,8 +170,10 @@ def test_deleting_can_be_undone_until_it_is_purged(plant, measure):
         editing.restore(plant, deletion)
         assert plant_status(plant) == before
     size = plant.path.stat().st_size
+    editing.delete(plant, "measurements", [landed.measurement.id], "reading")
     editing.purge(plant, [editing.delete(plant, "machines", [landed.point.machine.id], "Pump")])
     assert sql(plant.path, "SELECT count(*) FROM channels") == [(0,)]
+    assert editing.deletions(plant) == []
     assert plant.path.stat().st_size < size - 100_000
 
 

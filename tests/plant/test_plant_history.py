@@ -138,6 +138,9 @@ def test_a_life_from_baseline_to_replacement(plant, measure):
     assert worst.change > 2
     assert 0 < worst.rul_low_hours < worst.rul_hours < worst.rul_high_hours
     assert sound.overdue_days(datetime(2024, 2, 10)) == 10
+    odd = measure(17, OUTER, rpm=900.0).measurement
+    assert (plant_status(plant)[0].change, plant_status(plant)[0].rul_hours) == (None, worst.rul_hours)
+    editing.delete(plant, "measurements", [odd.id], "a reading at half speed")
 
     editing.replace_bearing(plant, [Replacement(point.id, datetime(2024, 5, 1), True, OUTER, "Spalled")])
     assert [(each.verdict, each.measurements) for each in plant_status(plant)] == [(None, 18), (HEALTHY, 1)]
@@ -158,12 +161,20 @@ def test_a_life_from_baseline_to_replacement(plant, measure):
     assert load_recording(plant, newest.id).signals[0].bearing.bpfo == 3.1
 
 
-def test_a_machines_own_model_is_used_and_a_missing_one_is_named(plant, measure):
+def test_a_machines_own_network_takes_the_place_of_the_bundled_two(plant, bdx, data_dir):
+    def models():
+        (standing,) = plant_status(plant)
+        return set(point_history(plant, standing.point.id).readings[0].measurement.result.models)
+
+    path = data_dir / "recordings" / "cwru" / "105.h5"
+    bdx("import", plant.path, path, "--point", "Rig/DE", "--channel", "DE", "--rpm", 1797, "--bearing", 6205)
+    assert models() == {"bdx", "envelope", "dann-lstm", "mmdsc-cbam-bilstm"}
+    editing.assign_model(plant, [editing.machines(plant)[0].id], "diagnose", "dann-lstm")
+    assert models() == {"bdx", "envelope", "dann-lstm"}
+
+
+def test_a_missing_model_is_named(plant, measure):
     machine = measure(0, OUTER).point.machine
-    editing.assign_model(plant, [machine.id], "diagnose", "dann-lstm")
-    (standing,) = plant_status(plant)
-    (only,) = point_history(plant, standing.point.id).readings
-    assert set(only.measurement.result.models) == {"bdx", "envelope", "dann-lstm"}
     editing.assign_model(plant, [machine.id], "diagnose", "gone")
     editing.assign_model(plant, [machine.id], "forecast", "gone too")
     (standing,) = plant_status(plant)

@@ -23,7 +23,13 @@ PUMP = ("--point", "Pump/DE", "--rpm", 1800, "--bearing", 6205)
 KNOWN = [
     Point(Machine(machine, area, id=number), point)
     for number, (area, machine, point) in enumerate(
-        [("", "Feed pump 1", "DE H"), ("", "P-101", "NDE"), ("North", "Fan", "DE"), ("South", "Fan", "DE")]
+        [
+            ("", "Feed pump 1", "DE H"),
+            ("", "P-101", "NDE"),
+            ("", "Mühle", "DE"),
+            ("North", "Fan", "DE"),
+            ("South", "Fan", "DE"),
+        ]
     )
 ]
 
@@ -42,6 +48,7 @@ def readings(plant):
     [
         ("Feed_pump_1_DE_H_2024-03-01.csv", "", "Feed pump 1/DE H", "2024-03-01 00:00"),
         ("p101-nde-20240301T141500.CSV", "", "P-101/NDE", "2024-03-01 14:15"),
+        ("MU\u0308HLE_de.csv", "", "Mühle/DE", None),
         ("P-101/NDE 1 Mar 2024.wav", "", "P-101/NDE", "2024-03-01 00:00"),
         ("2024-03-01/P101_NDE.mat", "", "P-101/NDE", "2024-03-01 00:00"),
         ("P101/NDE/2024.03.01.10.32.39", "", "P-101/NDE", "2024-03-01 10:32"),
@@ -177,10 +184,15 @@ def test_undated_files_keep_their_order_and_give_no_forecast(bdx, plant, write, 
     assert [(each - times[0]).total_seconds() for each in times] == [0, 600, 1200, 1800]
 
 
-def test_the_files_own_time_refines_the_day_in_its_name(bdx, plant, write):
+def test_the_files_own_time_comes_first_unless_its_clock_was_not_set(bdx, plant, write):
     bdx("import", plant.path, write("1 Mar 2024.h5", 1, recorded_at="2024-03-01 14:05:00"), *PUMP)
     bdx("import", plant.path, write("2 Mar 2024.h5", 2, recorded_at="2000-01-01 00:03:00"), *PUMP)
-    assert [each.taken_at for each in readings(plant)] == [datetime(2024, 3, 1, 14, 5), datetime(2024, 3, 2)]
+    bdx("import", plant.path, write("Export 2024-06-01/a.h5", 3, recorded_at="2024-03-03 09:00:00"), *PUMP)
+    assert [f"{each.taken_at:%m-%d %H:%M}" for each in readings(plant)] == [
+        "03-01 14:05",
+        "03-02 00:00",
+        "03-03 09:00",
+    ]
 
 
 def test_settings_are_typed_once_and_can_be_corrected(bdx, plant, write):

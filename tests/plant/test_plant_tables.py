@@ -44,7 +44,12 @@ def listed(plant, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("text", [CLEAN, AS_SAVED])
+SPACED = (
+    CLEAN.replace("kW", "K W").replace("mV/g", "M V/G").replace("rigid", "Rigid.").replace("6205", "6205.0")
+)
+
+
+@pytest.mark.parametrize("text", [CLEAN, AS_SAVED, SPACED])
 def test_a_machine_list_imports_once(plant, listed, text):
     assert (listed(text).added, listed(text).added, listed(text).skipped) == (3, 0, [])
     points = editing.points(plant)

@@ -20,7 +20,8 @@ from bdx_desktop.workflows.plant import editing
 
 
 def _earlier_too(is_saved: bool) -> QCheckBox:
-    box = QCheckBox("Also correct the readings taken so far", checked=True)
+    box = QCheckBox("Also correct the readings taken so far")
+    box.setChecked(True)
     box.setToolTip("Clear this if the machine, sensor or collector has really changed since they were taken")
     box.setHidden(not is_saved)
     return box

@@ -38,7 +38,7 @@ from bdx_desktop.gui.worker import Task
 from bdx_desktop.readers.sound_card import Capture, Device, input_devices
 from bdx_desktop.workflows.live import JUDGED_S, RECORDED_S, LiveSettings, latest_recording, live_verdict
 
-_FRAME_MS = 30
+_FRAME_MS = 25
 _VERDICT_MS = 1000
 _RATES_HZ = (8000, 16000, 22050, 25600, 32000, 44100, 48000, 51200, 96000)
 _MOST_CHANNELS = 32
@@ -111,6 +111,7 @@ class LiveView(QWidget):
         self.rate.setCurrentText(chosen[1])
         self.channel.setCurrentText(chosen[2])
         self._attempt(self._open)
+        self.start_button.setFocus()
         self._show_state()
 
     def stop(self) -> None:

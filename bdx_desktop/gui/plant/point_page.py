@@ -69,7 +69,12 @@ def _why(event: Event, with_reason: bool = True) -> str:
     return " ".join(
         filter(
             None,
-            (event.judgement.reason * with_reason, measurement.note, undated, f"({measurement.file_name})"),
+            (
+                event.judgement.reason * with_reason,
+                measurement.note,
+                undated,
+                f"From {measurement.file_name}.",
+            ),
         )
     )
 

@@ -41,7 +41,7 @@ _TYPING_MS = 300
 
 
 class RouteDialog(Dialog):
-    """Its answer is the placements. With a `target`, every file starts out on that point."""
+    """Its answer is the placements. A `target` takes the files if none of their names gives a point."""
 
     def __init__(
         self, desk: PlantDesk, paths: Sequence[Path], target: Target | None, parent: QWidget
@@ -92,7 +92,7 @@ class RouteDialog(Dialog):
             raise SettingError(
                 "No file has a point yet. Type a pattern, or select files and set their point."
             )
-        if not self._default:
+        if any(each.target for each in self._placed):
             self._plant.set("pattern", self.pattern.text().strip())
         return chosen
 
@@ -106,11 +106,10 @@ class RouteDialog(Dialog):
 
     def _surveyed(self, found: tuple[list[RouteFile], str]) -> None:
         self._files = found[0]
-        self.pattern.setText("" if self._default else found[1])
+        self.pattern.setText(found[1])
         self._place()
 
     def _pattern_edited(self) -> None:
-        self._default = None
         self.confirm.setEnabled(False)
         self._typing.start()
 
@@ -124,22 +123,18 @@ class RouteDialog(Dialog):
         self._show()
 
     def _show(self) -> None:
-        shown = []
-        for each in self._placed:
-            each = (
-                replace(each, target=self._default, guessed=False)
-                if self._default and not each.target
-                else each
-            )
-            shown.append(replace(each, **self._corrections.get(each.file.path, {})))
+        placed = self._placed
+        if self._default and not any(each.target for each in placed):
+            placed = [replace(each, target=self._default, guessed=False) for each in placed]
+        shown = [replace(each, **self._corrections.get(each.file.path, {})) for each in placed]
         rows = self.table.selected_rows
         self.table.show_items(shown, lambda each: each.file.path)
         if len(rows) > 1:
             self.table.clearSelection()
         kept = [each for each in shown if each.file.path not in self._left_out]
         targets = {each.target for each in kept if each.target}
-        placed = sum(bool(each.target) for each in kept)
-        facts = [f"{counted(placed, 'reading')} for {counted(len(targets), 'point')}"]
+        landing = sum(bool(each.target) for each in kept)
+        facts = [f"{counted(landing, 'reading')} for {counted(len(targets), 'point')}"]
         if new := sum(_key(each) not in self._known for each in targets):
             facts.append(f"{counted(new, 'new point')} will be made")
         if lost := sum(not each.target for each in kept):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from bdx_desktop.charts.plant_wording import counted
 from bdx_desktop.domain.errors import SettingError
-from bdx_desktop.domain.plant import Point, Target
+from bdx_desktop.domain.plant import Point, Target, local
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.gui.dialog import Dialog, form
 from bdx_desktop.gui.plant.desk import PlantDesk
@@ -28,13 +28,11 @@ class AddDialog(Dialog):
         self, recording: Recording, points: Sequence[Point], target: Target | None, parent: QWidget
     ) -> None:
         super().__init__("Add to the plant", "Add", parent)
-        stated = recording.recorded_at
-        self.point = PointField(points, target)
-        self.taken = MomentField(
-            (stated.astimezone().replace(tzinfo=None) if stated.tzinfo else stated)
-            if stated
-            else datetime.now()
+        stated = (
+            recording.recorded_at if recording.recorded_at and recording.recorded_at.year > 1980 else None
         )
+        self.point = PointField(points, target)
+        self.taken = MomentField(local(stated) if stated else datetime.now())
         self.channel = Picker([("All", ""), *((each.label, each.name) for each in recording.signals)])
         fields: dict[str, Part] = {"Point": self.point, "Taken": self.taken}
         if len(recording.signals) > 1:

@@ -45,9 +45,9 @@ class _Story:
 
 
 _STORIES = (
-    _Story("Boiler house", "Feed pump 1", 1780, Verdict.INNER_RACE, 11, (0.0, 19.0), weeks_apart=1),
+    _Story("Boiler house", "Feed pump 1", 1780, Verdict.INNER_RACE, 11, (4.0, 26.0), weeks_apart=1),
     _Story(
-        "Boiler house", "Feed pump 2", 1780, Verdict.OUTER_RACE, 16, (0.0, 21.0), replaced=6, weeks_apart=1
+        "Boiler house", "Feed pump 2", 1780, Verdict.OUTER_RACE, 16, (4.0, 26.0), replaced=6, weeks_apart=1
     ),
     _Story("Boiler house", "Exhaust fan", 1475, unbalance_g=0.055),
     _Story("Cooling", "Cooling tower fan", 1470, Verdict.OUTER_RACE, 2, (-30.0, -2.0)),
@@ -57,7 +57,7 @@ _STORIES = (
 
 
 def demo_plant(progress: Progress = SILENT) -> Plant:
-    """Built once a day. One that the user has put readings of their own into is never built again."""
+    """Built once a day, unless the user has put their own machines or readings into it."""
     path = user_dir() / "Demo plant (simulated).bdx"
     if not (path.exists() and _is_worth_keeping(Plant.open(path))):
         with replacing(path) as scratch:
@@ -98,7 +98,8 @@ def build_demo(path: Path, progress: Progress = SILENT) -> None:
 
 def _is_worth_keeping(plant: Plant) -> bool:
     with plant.reading() as db:
-        has_own = measurements.has_real(db)
+        names = {each.name for each in assets.machines(db)}
+        has_own = measurements.has_real(db) or not names <= {each.machine for each in _STORIES}
     return has_own or plant.get("simulated") in ("", date.today().isoformat())
 
 

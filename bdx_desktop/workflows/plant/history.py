@@ -183,7 +183,10 @@ def _weighed(
     ]
     growths = [each for line in lines if (each := _growth(line, baseline))]
     grown = max((each for each in growths if each.is_clear), key=lambda each: each.prominence, default=None)
-    repeats, group.grown = grown is not None and grown.element is group.grown, grown and grown.element
+    repeats, group.grown = (
+        grown is not None and grown.element is group.grown,
+        grown.element if grown else None,
+    )
     if own.verdict.is_fault:
         growth = next((each for each in growths if each.element is own.verdict), None)
         if _is_flicker(own, growths, baseline, change):

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from bdx_desktop.domain.errors import BdxError, ReadError, SettingError
-from bdx_desktop.domain.plant import PLANT_SUFFIX, Measurement, Point, Target
+from bdx_desktop.domain.plant import PLANT_SUFFIX, Measurement, Point, Target, local
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import NO_SETTINGS, Origin, Recording, Settings
 from bdx_desktop.dsp.indicators import MIN_SAMPLES
@@ -138,7 +138,8 @@ def add_open_recording(
         )
     }
     # Left with the recording, such a setting would outlast any correction of the point's.
-    signals = tuple(replace(each, **dict.fromkeys(shared)) for each in recording.signals)
+    cleared: dict[str, Any] = dict.fromkeys(shared)
+    signals = tuple(replace(each, **cleared) for each in recording.signals)
     return add_recording(
         plant, target, replace(recording, signals=signals), taken_at, Options(Settings(**shared), channel)
     )
@@ -205,17 +206,12 @@ def _departures(usual: Recording, placement: Placement, options: Options) -> Set
 
 
 def _when(placement: Placement, recording: Recording) -> tuple[datetime, bool]:
-    """The user's date; the file's own, unless its path gives another day; or else when it was saved."""
+    """The user's date; the file's own; its path's; or else when it was saved."""
     stated, named = recording.recorded_at, placement.named_at
-    if stated and stated.tzinfo:
-        stated = stated.astimezone().replace(tzinfo=None) if stated.year > 1970 else None
-    # A logger whose clock was never set counts from 1904 or 1970.
-    if (
-        stated
-        and stated.year > 1970
-        and not (named and (named.date() != stated.date() or stated.time() == time()))
-    ):
-        named = stated
+    # A logger whose clock was never set counts from 1904, 1970, 1980 or 2000.
+    if stated and stated.year > (2000 if named else 1980):
+        stated = local(stated)
+        named = named if named and stated == datetime.combine(named.date(), time()) else stated
     if moment := placement.fixed_at or named:
         return moment, True
     if placement.date_problem:

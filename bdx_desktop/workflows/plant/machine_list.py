@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -45,8 +45,13 @@ _HEADINGS = {
     **{order: (order,) for order in _ORDERS},
 }
 _FACTORS = {"rpm": RPM_PER, "rate": HERTZ_PER}
-_KW_PER = {"kw": 1.0, "hp": 0.7457, "mw": 1000.0, "w": 0.001}
-_DAYS_PER = {"days": 1.0, "d": 1.0, "weeks": 7.0, "months": 30.0, "hours": 1 / 24, "h": 1 / 24}
+_NAMED_UNITS = {
+    "power": {"kw": 1.0, "hp": 0.7457, "mw": 1000.0, "w": 0.001},
+    "round": {"days": 1.0, "d": 1.0, "weeks": 7.0, "months": 30.0, "hours": 1 / 24, "h": 1 / 24},
+}
+_RAW_PER_G = {"mvg": "mV", "vg": "V", "countsg": "counts"}
+_NAME_WORDS = {"rated", "power", "interval", "round", "between", "readings", "sensor", "sensitivity", "per"}
+_EXAMPLES = {"power": "Power (kW)", "round": "Interval (days)"}
 _SMALLEST_KW, _LARGE_KW = 15.0, 300.0
 
 
@@ -81,16 +86,21 @@ class _Row:
         if key not in self.columns or (value := number_at(self.table, self.line, self.columns[key])) is None:
             return None
         heading = self.columns[key]
-        named = {"power": _KW_PER, "round": _DAYS_PER}.get(key, {})
-        if factor := next((named[word] for word in column_key(heading).split("_") if word in named), None):
-            return value * factor
-        if key == "power":
-            raise SettingError(f"“{heading}” gives no unit. Name the column “Power (kW)” or “Power (hp)”.")
+        if key in _NAMED_UNITS:
+            unit = _unit_in(heading)
+            if unit not in _NAMED_UNITS[key]:
+                raise SettingError(f"“{heading}” gives no clear unit. Name the column “{_EXAMPLES[key]}”.")
+            return value * _NAMED_UNITS[key][unit]
         if key in _FACTORS and (unit := unit_key(heading_unit(heading))):
             if unit not in _FACTORS[key]:
                 raise SettingError(f"“{heading}” is in a unit that does not fit it.")
             return value * _FACTORS[key][unit]
         return value
+
+
+def _unit_in(heading: str) -> str:
+    """All that is not the column's name, run together."""
+    return "".join(word for word in column_key(heading).split("_") if word not in _NAME_WORDS)
 
 
 def import_machine_list(plant: Plant, path: Path, progress: Progress = SILENT) -> Listed:
@@ -159,7 +169,7 @@ def _take(db: Connection, row: _Row, listed: Listed) -> None:
     if point.id in listed.points:
         raise SettingError(f"{point.path} is listed twice. Give each point its own name.")
     unit, sensitivity = row.text("unit"), row.number("sensitivity")
-    given = Settings(
+    given: dict[str, Any] = Settings(
         sample_rate_hz=row.number("rate"),
         unit=vibration_unit(unit) or unit or None,
         sensitivity=sensitivity,
@@ -185,9 +195,9 @@ def _direction(text: str) -> str:
 
 def _sensitivity_unit(row: _Row, unit: str | None) -> str:
     heading = row.columns["sensitivity"]
-    if written := re.search(r"_(mv|v|counts)_(per_)?g$", column_key(heading)):
-        return vibration_unit(written[1]) or ""
-    if unit in ("mV", "V", "counts") and column_key(heading).endswith("sensitivity"):
+    if (written := _unit_in(heading)) in _RAW_PER_G:
+        return _RAW_PER_G[written]
+    if unit and unit in _RAW_PER_G.values() and not written:
         return unit
     raise SettingError(f"“{heading}” gives no unit per g. Name the column “Sensitivity (mV/g)”.")
 
@@ -203,7 +213,7 @@ def _bearing(row: _Row, remarks: list[str]) -> Bearing | None:
     if orders:
         raise SettingError("Give all four of BPFO, BPFI, BSF and FTF, or none.")
     try:
-        return find_bearing(designation) if designation else None
+        return find_bearing(designation.removesuffix(".0")) if designation else None
     except SettingError:
         remarks.append(
             f"The bearing table has no “{designation}”, so its points were given no bearing. Add it to the "
@@ -213,7 +223,7 @@ def _bearing(row: _Row, remarks: list[str]) -> Bearing | None:
 
 
 def _machine_class(row: _Row, name: str, remarks: list[str]) -> MachineClass | None:
-    power_kw, support = row.number("power"), row.text("support").lower()
+    power_kw, support = row.number("power"), column_key(unicodedata.normalize("NFKC", row.text("support")))
     group = row.text("group").lower().removeprefix("group").strip()
     if not group and power_kw is not None:
         group = "1" if power_kw > _LARGE_KW else "2" if power_kw >= _SMALLEST_KW else "small"

@@ -22,6 +22,7 @@ from bdx_desktop.workflows.plant.recordings import in_trend_unit, load_recording
 
 # Files saved closer together than this were copied together, and their times say nothing of the bearing.
 COPIED_WITHIN_S = 5.0
+_RECENT_READINGS = 8
 _SAME_ROUND = timedelta(days=1)
 
 
@@ -37,14 +38,10 @@ class Service:
 
     @property
     def trended(self) -> list[Reading]:
-        """The readings comparable with the latest or, once the bearing is out, the most that are alike."""
-        judged = [each for each in self.readings if each.group is not None]
-        counts = Counter(each.group for each in judged)
-        return (
-            self.like(max(judged[::-1], key=lambda e: counts[e.group] if self.replacement else 0))
-            if judged
-            else []
-        )
+        """The readings at the usual speed and load: of late or, once the bearing is out, over its life."""
+        judged = [each for each in reversed(self.readings) if each.group is not None]
+        counts = Counter(each.group for each in (judged if self.replacement else judged[:_RECENT_READINGS]))
+        return self.like(max(judged, key=lambda each: counts[each.group])) if judged else []
 
 
 @dataclass(frozen=True, eq=False)

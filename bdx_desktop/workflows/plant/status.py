@@ -24,7 +24,7 @@ from bdx_desktop.workflows.plant.runs import History, point_history
 
 _TREND_READINGS = 24
 _SAVED_TOGETHER = 100
-_UNTIMED = "No forecast: the files carry no dates. Put the date in their names, or correct the readings."
+_UNTIMED = "No forecast: the files carry no dates. Put the date in their names, or give --interval."
 
 
 def plant_status(
@@ -115,7 +115,7 @@ def standing_of(history: History) -> Standing:
         measured_at=latest.measurement.taken_at,
         zone=result.zone if result.judged else None,
         velocity_mm_s=result.velocity_mm_s,
-        change=trended[-1].change if trended else None,
+        change=next((each.change for each in reversed(readings) if each.group is not None), None),
         trend=tuple(float(f"{rms_of(each.measurement):.4g}") for each in trended[-_TREND_READINGS:]),
     )
     return _with_life(standing, history)
