@@ -24,7 +24,8 @@ from bdx_desktop.readers.run_names import SECONDS_IN
 from bdx_desktop.readers.tables import column_key
 
 _TIME_WORDS = frozenset({"time", "times", "t", "elapsed", "hours", "days"})
-_MOST_SENSORS = 64
+_USUAL_SENSORS, _MOST_SENSORS = 32, 64
+_LONGEST_USUAL_SNAPSHOT = 2**16
 
 
 def is_matrix_format(head: bytes) -> bool:
@@ -45,7 +46,11 @@ def has_many_rows(path: Path, head: bytes) -> bool:
         shapes = [shape for _, shape, _ in whosmat(str(path))]
     # MATLAB's HDF5 files store rows as columns.
     way = -1 if mat.is_mat(head) and hdf5.is_hdf5(head) else 1
-    return any(_is_matrix(shape[::way]) and shape[::way][0] > _MOST_SENSORS for shape in shapes)
+    matrices = [shape[::way] for shape in shapes if _is_matrix(shape[::way])]
+    return any(
+        shape[0] > (_MOST_SENSORS if max(shape[1:]) > _LONGEST_USUAL_SNAPSHOT else _USUAL_SENSORS)
+        for shape in matrices
+    )
 
 
 def read_matrix(
