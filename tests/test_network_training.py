@@ -22,7 +22,7 @@ from bdx_desktop.training.windows import Augmentation, Windows, with_noise
 from bdx_desktop.workflows.opinions import network_opinion
 
 SPLIT = Split(0.6, 0.8)
-SHORT_DANN = replace(dann_training.IMPROVED, epochs=2, steps=12, batch=12)
+SHORT_DANN = replace(dann_training.BUNDLED, epochs=2, steps=12, batch=12)
 
 
 @pytest.fixture

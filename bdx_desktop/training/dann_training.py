@@ -18,13 +18,14 @@ from bdx_desktop.training.life_head import Decline, joint_life_loss
 from bdx_desktop.training.windows import Augmentation
 
 LITERAL = Recipe(FrontEnd(12_000, WINDOW, 6000), epochs=50, batch=64, learning_rate=1e-3, patience=10)
-IMPROVED = Recipe(
-    FrontEnd(8000, WINDOW, 3900),
-    epochs=5,
-    steps=60,
-    batch=64,
-    learning_rate=2e-3,
-    augmentation=Augmentation(tone_db=2, lowest_snr_db=0),
+# Early stopping ends the literal recipe before the reversal is at full strength. One long epoch cannot.
+WHOLE_RAMP = Recipe(
+    LITERAL.front,
+    epochs=1,
+    steps=800,
+    batch=32,
+    learning_rate=5e-4,
+    augmentation=Augmentation(tone_db=2, lowest_snr_db=10),
 )
 BUNDLED = Recipe(
     FrontEnd(8000, WINDOW, 3900),

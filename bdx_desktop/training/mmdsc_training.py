@@ -26,12 +26,12 @@ IMPROVED_CWRU = Recipe(
     augmentation=Augmentation(tone_db=2, lowest_snr_db=15, stretch=1.05, stray_tones=3),
 )
 IMPROVED_JIANGNAN = Recipe(
-    FrontEnd(50_000, 8192, 25_000, 1000, logarithmic=True),
-    epochs=4,
+    FrontEnd(50_000, 8192, 25_000, 6000, logarithmic=True),
+    epochs=3,
     steps=100,
     batch=32,
     learning_rate=2e-3,
-    augmentation=Augmentation(tone_db=3, lowest_snr_db=5, stretch=1.7),
+    augmentation=Augmentation(tone_db=2, lowest_snr_db=5, stretch=1.7),
 )
 BUNDLED = Recipe(
     FrontEnd(8000, 1024, 3900, 150, logarithmic=True),

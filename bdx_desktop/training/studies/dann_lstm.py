@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
@@ -14,7 +15,7 @@ from bdx_desktop.networks.classes import FOUR_CLASSES, SIZES
 from bdx_desktop.networks.dann_lstm import DannLstm
 from bdx_desktop.training import bundling
 from bdx_desktop.training.classifier_loop import Split, Trained
-from bdx_desktop.training.dann_training import BUNDLED, IMPROVED, LITERAL, train_dann
+from bdx_desktop.training.dann_training import BUNDLED, LITERAL, WHOLE_RAMP, train_dann
 from bdx_desktop.training.figures import save_confusions, save_embeddings
 from bdx_desktop.training.labelled import Record, cwru_records, light_and_heavy, paper_subset
 from bdx_desktop.training.parts import run_parts
@@ -22,7 +23,6 @@ from bdx_desktop.training.scoring import Row, held_out_bearing_rows, mean_row, s
 from bdx_desktop.training.windows import Windows
 
 _SPLIT = Split(training_end=0.7, test_start=0.85)
-_RECIPES = {"literal": LITERAL, "improved": IMPROVED}
 _TRANSFERS_HP = ((0, 1), (0, 2), (1, 2), (2, 3), (1, 3))
 
 
@@ -33,49 +33,49 @@ def run(job: Job, progress: Progress) -> Iterator[Row]:
 
 def _classes(job: Job, progress: Progress) -> Iterator[Row]:
     records, scores = _smallest_defects(job), {}
-    for index, (name, recipe) in enumerate(_RECIPES.items()):
-        trained = train_dann(job, recipe, records, _SPLIT, progress.step(index, len(_RECIPES)))
-        for test, snr_db in (("four classes", None), ("5 dB SNR", 5)):
-            score = scores[f"{name.capitalize()}, {test}"] = window_score(
-                trained, records, _SPLIT.test_start, snr_db
-            )
-            yield score_row(test, name, score, trained)
+    trained = train_dann(job, LITERAL, records, _SPLIT, progress)
+    for test, snr_db in (("four classes", None), ("5 dB SNR", 5)):
+        scores[test] = window_score(trained, records, _SPLIT.test_start, snr_db)
+        yield score_row(test, "literal", scores[test], trained)
     save_confusions(scores, FOUR_CLASSES, job.out_dir / "dann-lstm-confusion.png")
 
 
 def _transfers(job: Job, progress: Progress) -> Iterator[Row]:
     loads = _by_load(job)
-    variants = [
-        ("literal", LITERAL, True),
-        ("improved", IMPROVED, True),
-        ("literal, no alignment", LITERAL, False),
-    ]
-    for variant, (name, recipe, aligned) in enumerate(variants):
+    for half, (name, aligned) in enumerate({"literal": True, "literal, no alignment": False}.items()):
         scores = []
         for index, (source, target) in enumerate(_TRANSFERS_HP):
-            step = progress.step(variant, len(variants)).step(index, len(_TRANSFERS_HP))
-            trained = train_dann(
-                job, recipe, loads[source], _SPLIT, step, target=loads[target] if aligned else ()
-            )
+            step = progress.step(half, 2).step(index, len(_TRANSFERS_HP))
+            unlabelled = loads[target] if aligned else []
+            trained = train_dann(job, LITERAL, loads[source], _SPLIT, step, target=unlabelled)
             scores.append(window_score(trained, loads[target], _SPLIT.test_start))
             yield score_row(f"{source} hp to {target} hp", name, scores[-1], trained)
         yield mean_row("mean of five transfers", name, scores)
 
 
 def _alignment(job: Job, progress: Progress) -> Iterator[Row]:
-    """How well a fresh linear classifier tells the load from the features, on the widest transfer."""
+    """How well the network's own discriminator, and a fresh linear one, tell 1 hp from 3 hp."""
     loads, embedded = _by_load(job), {}
     source, target = loads[1], loads[3]
-    for index, (name, unlabelled) in enumerate({"no alignment": [], "aligned": target}.items()):
-        trained = train_dann(job, LITERAL, source, _SPLIT, progress.step(index, 2), target=unlabelled)
+    variants = {
+        "literal, no alignment": (LITERAL, []),
+        "literal": (LITERAL, target),
+        "whole ramp": (WHOLE_RAMP, target),
+    }
+    for index, (name, (recipe, unlabelled)) in enumerate(variants.items()):
+        trained = train_dann(
+            job, recipe, source, _SPLIT, progress.step(index, len(variants)), target=unlabelled
+        )
         features, _, is_target = _features(trained, source, target, (0, _SPLIT.training_end))
         probe = LogisticRegression(max_iter=1000).fit(features, is_target)
         features, labels, is_target = _features(trained, source, target, (_SPLIT.training_end, 1))
-        embedded[f"1 hp to 3 hp, {name}"] = features
+        own = trained.network.discriminator(torch.from_numpy(features)).argmax(1).numpy() == is_target
+        embedded[name] = features
         yield {
-            "test": "domain classifier, 1 hp against 3 hp",
-            "recipe": f"literal, {name}",
-            "accuracy_percent": round(100 * probe.score(features, is_target), 2),
+            "recipe": name,
+            "fault_accuracy_percent": window_score(trained, target, _SPLIT.test_start).percent,
+            "own_domain_accuracy_percent": round(100 * float(own.mean()), 2) if unlabelled else None,
+            "fresh_domain_accuracy_percent": round(100 * probe.score(features, is_target), 2),
             "count": len(features),
         }
     save_embeddings(embedded, labels, is_target, FOUR_CLASSES, job.out_dir / "dann-lstm-tsne.png")
@@ -84,7 +84,7 @@ def _alignment(job: Job, progress: Progress) -> Iterator[Row]:
 def _held_out(job: Job, progress: Progress) -> Iterator[Row]:
     def train(records: Sequence[Record], fold: Progress) -> Trained[DannLstm]:
         light, heavy = light_and_heavy(records)
-        recipe = replace(BUNDLED, epochs=3)
+        recipe = replace(BUNDLED, epochs=2)
         return train_dann(job, recipe, light, bundling.SPLIT, fold, target=heavy, target_labelled=True)
 
     return held_out_bearing_rows(cwru_records(job), train, progress)

@@ -58,7 +58,7 @@ def _ablations(job: Job, progress: Progress) -> Iterator[Row]:
 
 
 def _held_out(job: Job, progress: Progress) -> Iterator[Row]:
-    recipe = replace(recipes.BUNDLED, epochs=3)
+    recipe = replace(recipes.BUNDLED, epochs=2)
     return held_out_bearing_rows(
         cwru_records(job),
         lambda records, fold: train_mmdsc(job, recipe, records, bundling.SPLIT, TEN_CLASSES, fold),
