@@ -33,8 +33,8 @@ class Trend:
     def __init__(self, history: History, chosen: Reading) -> None:
         self._point, self._chosen, self._service = history.point, chosen, history.service_of(chosen)
         self.readings = self._service.like(chosen) or self._service.trended or [chosen]
-        self._start = self._service.readings[0].measurement.taken_at
-        is_short = (self._service.readings[-1].measurement.taken_at - self._start).days < 2
+        self._start = self.readings[0].measurement.taken_at
+        is_short = (self.readings[-1].measurement.taken_at - self._start).days < 2
         self._unit, self._unit_s = ("hours", 3600.0) if is_short else ("days", _DAY_S)
         self._x = np.array([self._at(each.measurement.taken_at) for each in self.readings])
 
@@ -62,7 +62,8 @@ class Trend:
         ]
         if closing := self._service.replacement:
             markers.append(Marker(self._at(closing.replaced_at), "Replaced", "good"))
-        low, high = float(self._x[0]), max(float(self._x[-1]), *(each.x for each in markers))
+        places = [float(self._x[0]), float(self._x[-1]), *(each.x for each in markers)]
+        low, high = min(places), max(places)
         margin = 0.04 * (high - low) or 1.0
         span = np.array([low - margin, high + 3 * margin])
         levels = [Curve(name, span, np.full(2, level), ink) for name, level, ink in self._levels(indicator)]
@@ -116,7 +117,8 @@ def overlay(history: History, reading: Reading, earlier: Reading | None) -> Over
         if before.unit == now.signal.unit:
             old = signal_charts(_measured_like(now, before))
             stretch = (now.signal.shaft_rpm or 1.0) / (before.shaft_rpm or now.signal.shaft_rpm or 1.0)
-            names = day(reading.measurement.taken_at), day(earlier.measurement.taken_at)
+            new, then = reading.measurement.taken_at, earlier.measurement.taken_at
+            names = (day(new), day(then)) if day(new) != day(then) else (f"{new:%H:%M}", f"{then:%H:%M}")
             pairs = zip(shown, (old.envelope, old.velocity, old.acceleration), strict=True)
             shown = [_laid_over(top, under, names, stretch) for top, under in pairs]
     return Overlay(shown[0], shown[1], shown[2], charts.shaft_hz)

@@ -32,6 +32,8 @@ def standing_words(standing: Standing) -> str:
         return "New bearing, not measured" if standing.replaced_at else "Not measured yet"
     if standing.verdict is Verdict.HEALTHY and standing.needs_action:
         words = "Vibration raised, no fault lines"
+    elif standing.verdict is Verdict.INCONCLUSIVE and standing.needs_action:
+        words = "Vibration raised, cause unknown"
     else:
         words = finding_words(standing.judgement)
     return f"{words} (overruled)" if standing.overruled else words

@@ -160,7 +160,8 @@ def _machine_page(plant: Plant, points: Sequence[Standing], today: datetime) -> 
 
 def _evidence(history: History, reading: Reading) -> list[Flowable]:
     trend, is_fault = Trend(history, reading), reading.judgement.verdict.is_fault
-    by_zone = not is_fault and reading.measurement.result.zone in ("C", "D")
+    has_grown = (reading.change or 1.0) >= history.point.alert_ratio
+    by_velocity = not (is_fault or has_grown) and reading.measurement.result.velocity_mm_s is not None
     first = trend.readings[0]
     try:
         spectra = overlay(
@@ -168,7 +169,9 @@ def _evidence(history: History, reading: Reading) -> list[Flowable]:
         )
     except ReadError as error:
         return [Figure(trend.chart(), 140), paragraph(str(error), "strong", LIGHT.inks["danger"])]
-    charts = trend.chart(VELOCITY if by_zone else "rms"), spectra.velocity if by_zone else spectra.envelope
+    spectrum = spectra.velocity if by_velocity else spectra.envelope
+    spectrum = spectra.acceleration if spectrum.is_empty else spectrum
+    charts = trend.chart(VELOCITY if by_velocity else "rms"), spectrum
     return [part for chart in charts for part in (Figure(chart, 165), _key(chart))]
 
 

@@ -129,6 +129,17 @@ def test_a_dead_sensor_does_not_hide_a_known_fault(plant, measure):
     assert "latest reading is inconclusive" in standing.judgement.reason
 
 
+def test_readings_too_short_for_a_verdict_still_give_a_trend_and_a_forecast(plant, measure, waveform):
+    measure(0, samples=waveform(0)[:1000] / 100)
+    for week in range(1, 20):
+        measure(week, samples=waveform(week)[:1000], gain=1.15 ** max(week - 10, 0))
+        assert week > 10 or not plant_status(plant)[0].needs_action
+    (standing,) = plant_status(plant)
+    assert (standing.verdict, standing.needs_action) == (UNSURE, True)
+    assert standing.change == pytest.approx(1.15**9, rel=0.15)
+    assert standing.rul_hours > 0
+
+
 def test_a_life_from_baseline_to_replacement(plant, measure):
     for week in reversed(range(18)):
         point = measure(week, OUTER if week > 8 else None, fault_db=2.0 * (week - 6)).point

@@ -24,6 +24,7 @@ _GROWN_MUCH = 10.0
 _STEADY = 1.4
 _UNCHANGED = 1.2
 _FIRM = 0.9
+_START_OR_STOP = math.log(12)
 _STEADY_READINGS = 4
 _STEADY_FOR = timedelta(days=30)
 _WORDS = dict(zip(ELEMENTS, ("outer-race", "inner-race", "rolling-element", "cage"), strict=True))
@@ -42,7 +43,7 @@ Nearby = Callable[[Measurement], Sequence[tuple[str, Measurement]]]
 class Reading:
     """`automatic` weighs the history, and `judgement` the `ruling` made on measurement `ruled_on`.
 
-    Readings of one `group` can be compared; it is None for one that could not be judged. `baseline` holds
+    Readings of one `group` can be compared; it is None for an unusable one. `baseline` holds
     the first readings of that group, and `change` is this one's RMS over theirs.
     """
 
@@ -91,7 +92,7 @@ def comparable(one: Measurement, other: Measurement) -> bool:
     """Taken at a similar speed and load, and measured alike. A load that is not given is the usual one."""
     first, second, loads = one.result, other.result, (one.load_percent, other.load_percent)
     return (
-        first.unit == second.unit
+        (first.unit, first.judged) == (second.unit, second.judged)
         and math.isclose(first.shaft_rpm or 0, second.shaft_rpm or 0, rel_tol=SIMILAR_SPEED)
         and math.isclose(first.sample_rate_hz or 0, second.sample_rate_hz or 0, rel_tol=_SIMILAR_RATE)
         and loads.count(None) != 1
@@ -116,7 +117,8 @@ def weigh(point: Point, run: Sequence[Measurement], nearby: Nearby = lambda _: (
             overruled = None
         if overruled and ruling and _holds(ruling, overruled, reading):
             judgement = _as_ruled(ruling, measurement)
-            concern = _concern(point, judgement, measurement, reading.change)
+            zone = measurement.result.zone if reading.group is not None else None
+            concern = _concern(point, judgement, zone, reading.change)
             reading = replace(
                 reading,
                 ruling=ruling,
@@ -146,17 +148,30 @@ def _against_baseline(
     point: Point, measurement: Measurement, groups: list[_Group], nearby: Nearby
 ) -> Reading:
     own = measurement.result.judgement
-    if not (measurement.result.judged and rms_of(measurement) > 0):
-        return Reading(measurement, own, own, _concern(point, own, measurement, None))
-    group = next((each for each in groups if comparable(each.members[0], measurement)), None)
+    if not _can_be_trended(measurement, groups):
+        return Reading(measurement, own, own, _concern(point, own, None, None))
+    group = next((each for each in groups if _belongs(measurement, each)), None)
     if group is None:
         groups.append(group := _Group(len(groups)))
     baseline = _baseline(group.members)
     change = rms_of(measurement) / baseline_rms(baseline) if baseline else None
     judgement = _weighed(point, measurement, group, baseline, nearby) if change else own
     group.members.append(measurement)
-    concern = _concern(point, judgement, measurement, change)
+    concern = _concern(point, judgement, measurement.result.zone, change)
     return Reading(measurement, judgement, judgement, concern, None, group.number, baseline, change)
+
+
+def _can_be_trended(measurement: Measurement, groups: list[_Group]) -> bool:
+    """Where no reading can be judged, as with very short ones, their levels still make a trend."""
+    result = measurement.result
+    is_usual = result.judged or not any(each.members[0].result.judged for each in groups)
+    return is_usual and rms_of(measurement) > 0 and result.shaft_rpm != 0
+
+
+def _belongs(measurement: Measurement, group: _Group) -> bool:
+    """Among readings that could not be judged, only the level tells a stopped machine from a running one."""
+    step = abs(math.log(rms_of(measurement) / rms_of(group.members[-1])))
+    return comparable(group.members[0], measurement) and (measurement.result.judged or step < _START_OR_STOP)
 
 
 def _baseline(members: Sequence[Measurement]) -> tuple[Measurement, ...]:
@@ -206,7 +221,9 @@ def _weighed(
         own = replace(
             own, reason=f"{own.reason} {_has_grown(grown)} It is louder at {source}, its likely source."
         )
-    if own.verdict is Verdict.HEALTHY and change >= point.alert_ratio:
+    if own.verdict is Verdict.INCONCLUSIVE and change >= point.alert_ratio:
+        return replace(own, reason=f"{own.reason} RMS is {change:.1f} times its baseline.")
+    if change >= point.alert_ratio:
         remedy = "Check the lubrication, the load and the sensor's mounting, and measure again."
         reason = f"{own.reason} But RMS is {change:.1f} times its baseline."
         # Late damage smears its lines, so a bearing that has become this loud is not cleared.
@@ -281,16 +298,13 @@ def _with_growth(
     return replace(own, severity=severity, reason=" ".join([own.reason, *remarks]), advice=advice)
 
 
-def _concern(point: Point, judgement: Judgement, measurement: Measurement, change: float | None) -> Concern:
-    zone, change = measurement.result.zone if measurement.result.judged else None, change or 1.0
-    concerns = [_FAULT_CONCERNS.get(judgement.severity, Concern.NONE)]
+def _concern(point: Point, judgement: Judgement, zone: str | None, change: float | None) -> Concern:
+    concerns, change = [_FAULT_CONCERNS.get(judgement.severity, Concern.NONE)], change or 1.0
     if judgement.verdict is Verdict.INCONCLUSIVE:
         concerns.append(Concern.UNKNOWN)
-    if (
-        zone == "C"
-        or change >= point.alert_ratio
-        or (measurement.result.judged and judgement.advice.deadline_days)
-    ):
+    elif judgement.advice.deadline_days:
+        concerns.append(Concern.RAISED)
+    if zone == "C" or change >= point.alert_ratio:
         concerns.append(Concern.RAISED)
     if zone == "D" or change >= point.danger_ratio:
         concerns.append(Concern.HIGH)

@@ -92,10 +92,7 @@ def standing_of(history: History) -> Standing:
     if not readings:
         return standing
     latest, telling = readings[-1], _telling(readings)
-    judgement, result = (
-        telling.judgement,
-        (latest if latest.group is not None else telling).measurement.result,
-    )
+    judgement, measured = telling.judgement, latest if latest.group is not None else telling
     if telling is not latest:
         when = f"{telling.measurement.taken_at:%Y-%m-%d}"
         reason = (
@@ -113,8 +110,8 @@ def standing_of(history: History) -> Standing:
         measurement_id=telling.measurement.id,
         judged_at=telling.measurement.taken_at,
         measured_at=latest.measurement.taken_at,
-        zone=result.zone if result.judged else None,
-        velocity_mm_s=result.velocity_mm_s,
+        zone=None if measured.group is None else measured.measurement.result.zone,
+        velocity_mm_s=measured.measurement.result.velocity_mm_s,
         change=next((each.change for each in reversed(readings) if each.group is not None), None),
         trend=tuple(float(f"{rms_of(each.measurement):.4g}") for each in trended[-_TREND_READINGS:]),
     )
@@ -135,7 +132,8 @@ def _with_life(standing: Standing, history: History) -> Standing:
     if not (run := history.run(history.current)):
         return replace(standing, life_note=_UNTIMED if history.current.trended else "")
     forecast, remark = forecast_for(history.point.machine, run)
-    standing = replace(standing, life_note=f"{outlook_of(forecast).heading}.{remark}")
+    model = f"Model: {forecast.model}, version {forecast.model_version}."
+    standing = replace(standing, life_note=f"{outlook_of(forecast).heading}. {model}{remark}")
     is_cleared = standing.overruled and standing.verdict is Verdict.HEALTHY
     if is_cleared or not math.isfinite(forecast.rul_hours[-1]):
         return standing
