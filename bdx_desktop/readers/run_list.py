@@ -11,7 +11,7 @@ from bdx_desktop.domain.run import NO_RUN_SETTINGS, RunSettings
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.domain.tuning import MAX_LISTED
 from bdx_desktop.readers.headings import HERTZ_PER, SECONDS_PER, heading_unit, unit_key
-from bdx_desktop.readers.tables import find_column, number_at, read_table
+from bdx_desktop.readers.tables import column_key, find_column, number_at, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +63,9 @@ def _row(listing: Path, table: pd.DataFrame, line: int, columns: dict[str, str])
 
     def number(key: str, units: dict[str, float]) -> float | None:
         value = number_at(table, line, columns[key]) if key in columns else None
-        unit = unit_key(heading_unit(columns.get(key, "")))
+        heading = columns.get(key, "")
+        # Elsewhere a trailing “h” may mean horizontal.
+        unit = "h" if column_key(heading) == "interval_h" else unit_key(heading_unit(heading))
         if value is not None and unit and unit not in units:
             raise SettingError(f"“{columns[key]}” is in a unit that does not fit it.")
         return value and value * units.get(unit, 1.0)

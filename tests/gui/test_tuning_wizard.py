@@ -1,4 +1,5 @@
 import threading
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -7,9 +8,18 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWizard
 
 from bdx_desktop.domain.diagnosis import Verdict
+from bdx_desktop.domain.plant import Replacement, Target
+from bdx_desktop.domain.signal import Recording, Signal
 from bdx_desktop.gui.tuning.models_page import AssignDialog, DeleteDialog
 from bdx_desktop.networks.cards import local_names
+from bdx_desktop.plant.file import Plant
 from bdx_desktop.report.life_pages import write_life_report
+from bdx_desktop.simulation.demo import motor_waveform
+from bdx_desktop.workflows.demo import DEMO_BEARING
+from bdx_desktop.workflows.plant.editing import points, replace_bearing
+from bdx_desktop.workflows.plant.importing import add_recording
+from bdx_desktop.workflows.plant.runs import point_history
+from bdx_desktop.workflows.plant.status import forecast_for
 
 Button = QWizard.WizardButton
 
@@ -190,3 +200,34 @@ def test_a_taught_classifier_gives_its_opinion_in_the_window(user, window, hdf5,
     user.wait()
     own = document.diagnosis.opinions[-1]
     assert (own.model, own.verdict, own.counted) == ("Motors", Verdict.OUTER_RACE, True)
+
+
+def test_a_plant_gives_its_runs_and_its_machine_uses_the_result(user, window, tmp_path, dialog):
+    plant, start = Plant.open(tmp_path / "works.bdx", create=True), datetime(2024, 1, 1)
+    for day in range(34):
+        gain = 1.3 ** max(day % 17 - 7, 0)
+        samples = gain * motor_waveform(DEMO_BEARING, 1800, 12000, 1, seed=1)
+        samples = samples + np.random.default_rng(day).normal(0, 0.1 * samples.std(), len(samples))
+        signal = Signal("acc", samples, 12000.0, "g", shaft_rpm=1800.0, bearing=DEMO_BEARING)
+        add_recording(plant, Target.parse("Pump/DE"), Recording(str(day), (signal,)), start + timedelta(day))
+    (point,) = points(plant)
+    replace_bearing(plant, [Replacement(point.id, start + timedelta(16.5), failed=True)])
+    window.open_paths([plant.path])
+    user.wait()
+    user.click(Button.NextButton)
+    user.click(user.wizard.data_page.from_plant)
+    assert [(entry.failed, len(entry.run)) for entry in user.wizard.shelf.entries] == [(True, 17)]
+    for _ in range(4):
+        user.click(Button.NextButton)
+    assert user.wizard.save_page.chooser.users.machine_ids == []
+    user.wizard.save_page.chooser.table.item(0, 0).setCheckState(Qt.CheckState.Checked)
+    user.save("Pumps")
+    history = point_history(plant, point.id)
+    assert forecast_for(window.plant_desk.machines[0], history.run(history.current))[0].model == "Pumps"
+
+    window.model_desk.show_models()
+    user.wait()
+    assert window.model_desk.models_page.table.item(0, 3).text() == "Pump"
+    user.click(window.model_desk.models_page.delete_button)
+    user.click(dialog(DeleteDialog).confirm)
+    assert window.plant_desk.machines[0].life_model == ""

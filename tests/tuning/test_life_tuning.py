@@ -184,3 +184,9 @@ def test_a_life_network_is_tuned_repeatably_and_the_bundled_one_stays(model, tmp
     assert error(lives[0], tmp_path / "tuned") < before
     assert (read_weights(model), error(lives[0], model)) == (bundled, before)
     assert read_card(tmp_path / "tuned").tasks == ["forecast"]
+
+
+@pytest.mark.parametrize("heading", ["interval_h", "interval_hours", "Interval (h)", "INTERVAL H"])
+def test_an_interval_in_hours_is_converted(tmp_path, heading):
+    (tmp_path / "list.csv").write_text(f"path,{heading},failed\na.csv,2,yes\n")
+    assert read_run_list(tmp_path / "list.csv")[0].settings.interval_s == 7200

@@ -179,5 +179,8 @@ class DataPage(Page):
             self._show(self.shelf.entries.index(entry), entry)
             if entry is self.selected:
                 self._select()
-        self.tell("Reading and checking…" if self.shelf.is_busy else self.shelf.obstacle, "")
+        unread = sum(each.error is not None for each in self.shelf.entries)
+        skipped = f"{unread} could not be read, and will not be used as things stand." if unread else ""
+        words = f"{self.shelf.obstacle} {skipped}".strip()
+        self.tell("Reading and checking…" if self.shelf.is_busy else words, "warning" if unread else "")
         self.completeChanged.emit()

@@ -26,6 +26,7 @@ class ModelDesk:
         page = ModelsPage(self._window.workspace.context, self._open_plant, self._window)
         page.changed.connect(self._use_the_models)
         page.tuning_requested.connect(self.fine_tune)
+        self._window.plant_desk.changed.connect(lambda: page.isVisible() and page.refresh())
         return page
 
     def show_models(self) -> None:
@@ -47,7 +48,7 @@ class ModelDesk:
                 opened.close()
 
     def _open_plant(self) -> Plant | None:
-        return self._window.plant_desk.plant if hasattr(self._window, "plant_desk") else None
+        return self._window.plant_desk.plant
 
     def _forget_wizard(self) -> None:
         self.wizard = None

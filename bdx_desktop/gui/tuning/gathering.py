@@ -21,7 +21,7 @@ def plant_runs(plant: Plant, progress: Progress) -> list[Entry]:
     if not closed:
         raise SettingError("The plant has no finished run yet. Record a bearing's replacement on its point.")
     return [
-        Entry(each.run.name, failed=each.run.failed, machine_id=each.point.machine.id, run=each.run)
+        Entry(each.run.name, failed=each.run.failed, machine=each.point.machine.name, run=each.run)
         for each in closed
     ]
 

@@ -111,7 +111,7 @@ class ModelsPage(QDialog):
         plant, wanted = self._open_plant(), select or (self.selected.name if self.selected else "")
         self._context.workers.background.submit(
             lambda _: (all_models(), machines_of(plant)),
-            lambda found: self._list(*found, wanted),
+            lambda found: self._list(wanted, *found),
             self.banner.show_error,
             "Listing the models",
         )
@@ -175,7 +175,7 @@ class ModelsPage(QDialog):
             m.name for m in self._machines if m.id in users.machine_ids
         ]
 
-    def _list(self, models: list[Shelved], machines: list[Machine], wanted: str) -> None:
+    def _list(self, wanted: str, models: list[Shelved], machines: list[Machine]) -> None:
         self.models, self._machines = sorted(models, key=lambda model: not model.is_own), machines
         self.table.setRowCount(len(models))
         for index, model in enumerate(self.models):

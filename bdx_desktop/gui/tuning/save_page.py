@@ -53,7 +53,8 @@ class SavePage(Page):
         doubt = "This model is not recommended. It is safer to save it without putting it to use."
         self.tell("" if self.owner.tuning.recommended else doubt)
         self._offer([])
-        plant = self.owner.plant
+        # The ticks belong to this plant, even if another is opened meanwhile.
+        plant = self._plant = self.owner.plant
         self.owner.worker.submit(lambda _: machines_of(plant), self._offer, self.complain)
 
     def isComplete(self) -> bool:
@@ -71,7 +72,7 @@ class SavePage(Page):
             self.complain(error)
             return False
         job = partial(
-            save_and_assign, self.owner.tuning.model, name, self._task, self.chooser.users, self.owner.plant
+            save_and_assign, self.owner.tuning.model, name, self._task, self.chooser.users, self._plant
         )
         self.owner.worker.submit(lambda _: job(), partial(self._was_saved, name), self._failed)
         self._saving = True
@@ -80,8 +81,10 @@ class SavePage(Page):
 
     def _offer(self, machines: list[Machine]) -> None:
         recommended = self.owner.tuning is not None and self.owner.tuning.recommended
-        sources = {e.machine_id for e in self.shelf.entries if e.machine_id and e.is_usable and recommended}
-        self.chooser.offer(machines, self._task, Users(sources))
+        sources = {entry.machine for entry in self.shelf.entries if entry.is_usable and recommended}
+        self.chooser.offer(
+            machines, self._task, Users([each.id for each in machines if each.name in sources])
+        )
 
     def _was_saved(self, name: str, warning: str) -> None:
         self._saved = True

@@ -38,7 +38,7 @@ class Entry:
     end_index: int | None = None
     label: Verdict | None = None
     bearing: str = ""
-    machine_id: int | None = None
+    machine: str = ""
     run: Run | None = None
     signal: Channel | None = None
     channels: tuple[str, ...] = ()

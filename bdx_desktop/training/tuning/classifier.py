@@ -69,7 +69,10 @@ class Clip:
             signal.samples,
             signal.sample_rate_hz,
             specimen.label or Verdict.INCONCLUSIVE,
-            *[""] * 4,
+            rig="",
+            bearing_id=specimen.bearing,
+            condition="",
+            fault_size="",
             remote=specimen.label is None,
         )
         return cls(specimen, time_s, windows, record)
@@ -93,7 +96,7 @@ def tune_classifier(
         clips.append(Clip.of(specimen, start.front))
     folds = _folds([clip for clip in clips if clip.specimen.label])
     *checking, final = rounds(len(folds), options, progress.part(0.03, 1), on_loss)
-    seen = {}
+    seen: dict[Clip, tuple[Array, Array]] = {}
     for left_out, check in zip(folds, checking, strict=True):
         model = fitted(start, [clip for clip in clips if clip not in left_out], check)
         seen |= {clip: (probabilities(start, clip), probabilities(model, clip)) for clip in left_out}
@@ -108,6 +111,8 @@ def probabilities(model: Published, clip: Clip) -> Array:
 
 
 def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
+    # A logarithmic scalogram brings up the noise floor, which changes with the speed.
+    start = replace(start, front=replace(start.front, logarithmic=False))
     device, front = best_device(), _PacedFrontEnd(**asdict(start.front))
     network = copy.deepcopy(start.network).to(device).requires_grad_().train()
     groups = [[clip.record for clip in clips if clip.record.remote == remote] for remote in (False, True)]

@@ -66,7 +66,7 @@ def tune_life(
     failed = [lesson for lesson in lessons if lesson.failed]
     checks = min(len(failed), _MOST_CHECKS) if len(failed) > 1 else 0
     *checking, final = rounds(checks, options, progress, on_loss)
-    held_out = {}
+    held_out: dict[Lesson, Prediction] = {}
     for index, check in enumerate(checking):
         left_out = failed[index::checks]
         model = tuner.fit([lesson for lesson in lessons if lesson not in left_out], check)

@@ -185,7 +185,7 @@ def _mixed(runs: Sequence[Run], architecture: str) -> list[Concern | None]:
     return concerns
 
 
-def _other_quantity(measured: Sequence[Run] | Sequence[Signal]) -> list[Concern | None]:
+def _other_quantity(measured: Sequence[Run | Signal]) -> list[Concern | None]:
     """Gain drops out of every model, so g and m/s² mix freely. Acceleration and velocity do not."""
     quantities = [scale.quantity if (scale := scale_of(each.unit)) else None for each in measured]
     usual = _commonest(quantities)
