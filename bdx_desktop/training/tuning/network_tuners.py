@@ -1,4 +1,4 @@
-"""Tunes the two life networks. A few runs cannot teach an encoder, so only what follows it is trained."""
+"""Tunes the two life networks. Any more than their last layer would learn a few runs by heart."""
 
 import copy
 from abc import abstractmethod
@@ -39,6 +39,9 @@ class _HeadTuner(Tuner[Tensor, Head]):
     def curve(self, model: Head, lesson: Lesson[Tensor], picked: Array) -> Tensor:
         """The fractions at `lesson.ends[picked]`."""
 
+    @abstractmethod
+    def trained(self, model: Head) -> list[nn.Parameter]: ...
+
     def fresh(self, lessons: Sequence[Lesson[Tensor]]) -> Head:
         return copy.deepcopy(self.start)
 
@@ -48,7 +51,10 @@ class _HeadTuner(Tuner[Tensor, Head]):
 
     def fit(self, lessons: Sequence[Lesson[Tensor]], round_: Round) -> Head:
         device = best_device()
-        model = self.fresh(lessons).to(device).requires_grad_().train()
+        model = self.fresh(lessons).to(device).train()
+        parameters = self.trained(model)
+        for parameter in parameters:
+            parameter.requires_grad_()
         placed = [replace(lesson, inputs=lesson.inputs.to(device)) for lesson in lessons]
 
         def loss(_done: float, rng: np.random.Generator) -> Tensor:
@@ -61,12 +67,12 @@ class _HeadTuner(Tuner[Tensor, Head]):
                 errors.append(error if lesson.failed else error.clamp(max=0))
             return torch.cat(errors).square().mean()
 
-        descend(model.parameters(), loss, self.learning_rate, round_.steps(self.steps), round_)
+        descend(parameters, loss, self.learning_rate, round_.steps(self.steps), round_)
         return model.cpu().eval().requires_grad_(False)
 
 
 class DannTuner(_HeadTuner[LifeHead]):
-    learning_rate, steps, readings_per_step = 3e-4, 40, 6
+    learning_rate, steps, readings_per_step = 1e-3, 40, 6
 
     def __init__(self, model: str | Path) -> None:
         self._published = load_published(model)
@@ -85,6 +91,9 @@ class DannTuner(_HeadTuner[LifeHead]):
         used, histories = histories_to(ends).to(lesson.inputs.device).unique(return_inverse=True)
         return model(lesson.inputs[used], histories)
 
+    def trained(self, model: LifeHead) -> list[nn.Parameter]:
+        return list(model.output.parameters())
+
     def stored(self, model: LifeHead) -> bytes:
         network = copy.deepcopy(self._network)
         network.life = model
@@ -94,7 +103,7 @@ class DannTuner(_HeadTuner[LifeHead]):
 class ConvLstmTuner(_HeadTuner[MsConvLstm]):
     """A lesson's inputs are the recurrent states at the onset, and then at each of its ends."""
 
-    learning_rate, steps, readings_per_step = 2e-3, 150, 32
+    learning_rate, steps, readings_per_step = 3e-3, 150, 32
 
     def __init__(self, model: str | Path) -> None:
         self.start = load_weights(MsConvLstm(), model)
@@ -118,6 +127,9 @@ class ConvLstmTuner(_HeadTuner[MsConvLstm]):
         terms = 1 + model.head(lesson.inputs[np.append(0, picked + 1)])[:, 0]
         ages = terms.new_tensor(np.append(0, lesson.ends[picked]))
         return model.calibrated(terms, model.source_tau(ages))[1:]
+
+    def trained(self, model: MsConvLstm) -> list[nn.Parameter]:
+        return [*model.head[-1].parameters(), model.steepness]
 
     def stored(self, model: MsConvLstm) -> bytes:
         return weights_of(model)
