@@ -141,6 +141,8 @@ def _check_shell(wine: Wine, screen: Screen, folder: Path) -> None:
     csv, mat = (wine.registry(rf"{_CLASSES}\{suffix}") for suffix in (".csv", ".mat"))
     expect("Spreadsheet" in csv and "BDX.Recording" in csv, f".csv is registered as:\n{csv}")
     expect(mat.count("BDX") == 1 and "OpenWithProgids" in mat, f".mat is registered as:\n{mat}")
+    # Windows merges the user's file types with the machine's; Wine looks at the machine's alone.
+    wine.run("reg", "copy", _CLASSES, r"HKLM\Software\Classes", "/s", "/f")
     wine.system.start(WINE, "start", "/unix", f"{HOME}/{PLANT}")
     window = screen.window("Werk S.* BDX$")
     screen.photograph(window, "windows-plant")

@@ -37,7 +37,7 @@ def build(stage: Path, work: Path, target: Path, quick: bool) -> None:
         control.substitute(version=__version__, size_kb=size_kb, glibc=f"2.{GLIBC_MINOR}")
     )
     run("chmod", "-R", "u+w,go-w,a+rX", stage)
-    compression = ["-Znone"] if quick else ["-Zzstd", "-z15"]
+    compression = ["-Znone"] if quick else ["-Zxz", "-z4"]
     run("dpkg-deb", "--root-owner-group", *compression, "--build", stage, target)
 
 
