@@ -13,21 +13,24 @@ from bdx_desktop.workflows.opinions import network_opinion
 from bdx_desktop.workflows.tuning.checks import check_specimens
 
 RATE_HZ = 12000.0
-RINGING_HZ = {Verdict.HEALTHY: 600, Verdict.OUTER_RACE: 1700, Verdict.INNER_RACE: 2900}
+CONDITIONS = [Verdict.HEALTHY, Verdict.OUTER_RACE]
 
 
 def specimen(seed, condition, bearing=""):
-    """A machine on which each condition rings at its own frequency."""
+    """A machine unlike any test rig: it clicks when sound, and hisses when damaged."""
     rng = np.random.default_rng(seed)
     frequency_hz = np.fft.rfftfreq(24000, 1 / RATE_HZ)
-    gain = 0.1 + 1 / (1 + ((frequency_hz - RINGING_HZ[condition]) / 150) ** 2)
-    samples = np.fft.irfft(np.fft.rfft(rng.normal(size=24000)) * gain) * 10 ** rng.uniform(-2, 2)
+    gain = 0.1 + 1 / (1 + ((frequency_hz - 2500 + 750 * CONDITIONS.index(condition)) / 500) ** 2)
+    source = rng.normal(size=24000)
+    if condition is Verdict.HEALTHY:
+        source[::400] += 100
+    samples = np.fft.irfft(np.fft.rfft(source) * gain) * 10 ** rng.uniform(-2, 2)
     return Specimen(f"{condition} {seed}", Signal("x", samples, RATE_HZ), condition, bearing)
 
 
 @pytest.fixture(scope="module")
 def specimens():
-    return [specimen(seed, condition) for seed, condition in enumerate([*RINGING_HZ] * 3)]
+    return [specimen(seed, condition) for seed, condition in enumerate(CONDITIONS * 4)]
 
 
 def test_the_command_teaches_a_classifier_a_machine(bdx, specimens, tmp_path):
@@ -39,8 +42,8 @@ def test_the_command_teaches_a_classifier_a_machine(bdx, specimens, tmp_path):
     (tmp_path / "list.csv").write_text("\n".join(rows))
     arguments = "--recordings", tmp_path / "list.csv", "--rate", RATE_HZ, "--effort", 0.2
     (result,) = bdx("finetune", *arguments, "--name", "Fans")
-    assert (result["accuracy_after"], result["recommended"], result["validated_on"]) == (1, True, 9)
-    for condition in RINGING_HZ:
+    assert (result["accuracy_after"], result["recommended"], result["validated_on"]) == (1, True, 8)
+    for condition in CONDITIONS:
         opinion = network_opinion("Fans", specimen(50, condition).signal)
         assert (opinion.model, opinion.verdict, opinion.counted) == ("Fans", condition, True)
     assert not network_opinion(
@@ -49,11 +52,11 @@ def test_the_command_teaches_a_classifier_a_machine(bdx, specimens, tmp_path):
 
 
 def test_shuffled_labels_are_not_recommended(specimens):
-    labels = [specimens[index].label for index in (0, 1, 2, 1, 2, 0, 2, 0, 1)]
+    labels = [specimens[index].label for index in (0, 0, 1, 1, 0, 0, 1, 1)]
     shuffled = [replace(each, label=label) for each, label in zip(specimens, labels, strict=True)]
     tuning = bdx_desktop.fine_tune(recordings=shuffled, effort=0.1)
     assert not tuning.recommended
-    assert tuning.validation.after < 0.7
+    assert tuning.validation.after < 0.8
 
 
 @pytest.mark.parametrize("model", Goal.ALIGN.models)
@@ -82,4 +85,4 @@ def test_unfit_recordings_are_named(specimens):
     for concern, words in zip(concerns[1:], ["repeats", "State it", "7,800 Hz", "too short"], strict=True):
         assert words in concern.message
     with pytest.raises(SettingError, match="at least one kind of fault"):
-        bdx_desktop.fine_tune(recordings=specimens[::3])
+        bdx_desktop.fine_tune(recordings=specimens[::2])

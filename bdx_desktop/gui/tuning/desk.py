@@ -26,7 +26,7 @@ class ModelDesk:
         page = ModelsPage(self._window.workspace.context, self._open_plant, self._window)
         page.changed.connect(self._use_the_models)
         page.tuning_requested.connect(self.fine_tune)
-        self._window.plant_desk.changed.connect(lambda: page.isVisible() and page.refresh())
+        self._window.plant_desk.changed.connect(lambda: page.refresh() if page.isVisible() else None)
         return page
 
     def show_models(self) -> None:
