@@ -144,13 +144,21 @@ class Diagnosis:
     needs: tuple[str, ...] = ()
 
     @property
-    def urgency(self) -> tuple[int, int, float]:
-        """Sorts channels: a located fault, an unlocated one, a healthy bearing, then no verdict.
+    def urgency(self) -> tuple[float, ...]:
+        """Sorts channels: faults, then raised vibration, doubtful signs, sound bearings, and the unjudged.
 
         A channel that could not be judged, such as a spare input, must not hide those that could.
         """
-        rank = {Verdict.INCONCLUSIVE: 0, Verdict.HEALTHY: 1, Verdict.UNLOCATED: 2}.get(self.verdict, 3)
-        return rank, self.severity, self.confidence or 0.0
+        deadline_days = self.advice.deadline_days
+        return (
+            self.verdict.is_fault,
+            self.severity is Severity.ADVANCED,
+            self.verdict in ELEMENTS,
+            1 / (1 + deadline_days) if deadline_days is not None else 0.0,
+            self.evidence is not None and self.verdict is Verdict.INCONCLUSIVE,
+            self.verdict is not Verdict.INCONCLUSIVE,
+            self.confidence or 0.0,
+        )
 
 
 @dataclass(frozen=True, eq=False)

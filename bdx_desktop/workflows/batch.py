@@ -58,11 +58,22 @@ def inspect_channels(
     recording: Recording, channel: str | None = None, model: str | None = None, progress: Progress = SILENT
 ) -> Inspection:
     """For callers that cannot ask the user: an unknown sample rate is an error."""
-    if channel is not None:
-        recording = replace(recording, signals=(recording.channel(channel),))
+    if channel is None:
+        _require_rate(recording)
+        return inspect_recording(recording, model, progress)
+    chosen = recording.channel(channel)
+    alone = replace(recording, signals=(chosen,))
+    _require_rate(alone)
+    # Sensors at other known places show whether a fault heard here belongs to a neighbour.
+    others = [
+        each for each in recording.signals if chosen.position and each.position not in ("", chosen.position)
+    ]
+    together = inspect_recording(replace(recording, signals=(chosen, *others)), model, progress)
+    return Inspection(alone, together.diagnoses[:1])
+
+
+def _require_rate(recording: Recording) -> None:
     if all(signal.sample_rate_hz is None for signal in recording.signals):
         notes = dict.fromkeys([*recording.notes, *recording.signals[0].notes])
-        raise SettingError(
-            " ".join([f"{recording.name} does not give its sample rate.", *notes]), "sample_rate_hz"
-        )
-    return inspect_recording(recording, model, progress)
+        message = " ".join([f"{recording.name} does not give its sample rate.", *notes])
+        raise SettingError(message, "sample_rate_hz")

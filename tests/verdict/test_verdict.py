@@ -130,6 +130,8 @@ def test_a_fault_heard_from_next_door_goes_to_the_louder_bearing(waveform, signa
     heard, source = bdx.diagnose(Recording("motor", apart)).diagnoses
     assert (heard.verdict, source.verdict) == (Verdict.INCONCLUSIVE, Verdict.OUTER_RACE)
     assert "drive end" in heard.reason
+    [chosen] = bdx.diagnose(Recording("motor", apart), channel="fan end").diagnoses
+    assert chosen.reason == heard.reason
     axes = bdx.diagnose(Recording("axes", (signal_of(far), signal_of(near, name="b")))).diagnoses
     assert [each.verdict for each in axes] == [Verdict.OUTER_RACE] * 2
 
@@ -168,3 +170,19 @@ def test_loud_impacts_without_a_rhythm_never_read_as_healthy(waveform, signal_of
         knocks = (rng.random(48000) < 0.006) * rng.lognormal(1, 0.7, 48000)
         ringing = np.convolve(knocks, np.exp(-900 * TIME_S[:80]) * np.sin(2e4 * TIME_S[:80]), "same")
         assert judged(signal_of(waveform() + ringing)).verdict is not Verdict.HEALTHY
+
+
+def test_the_headline_is_the_channel_that_needs_attention_first(waveform, signal_of):
+    shaking = waveform() + 0.3 * np.sin(2 * np.pi * 29.5 * TIME_S)
+    worst_first = {
+        "advanced, unlocated": {"samples": waveform(3.585, impact_g=25), "bearing": None},
+        "early": {"samples": waveform(3.585, impact_g=0.2)},
+        "zone D": {"samples": shaking, "machine": bdx.MACHINE_CLASSES["2-rigid"]},
+        "another bearing's impacts": {"samples": waveform(6.35)},
+        "sound": {"samples": waveform()},
+        "spare input": {"samples": np.zeros(48000)},
+    }
+    signals = tuple(signal_of(name=name, **given) for name, given in reversed(worst_first.items()))
+    diagnoses = bdx.diagnose(Recording("all", signals), model="envelope").diagnoses
+    ranked = sorted(diagnoses, key=lambda diagnosis: diagnosis.urgency, reverse=True)
+    assert [diagnosis.signal.name for diagnosis in ranked] == list(worst_first)
