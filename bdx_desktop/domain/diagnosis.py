@@ -37,6 +37,7 @@ _HEADINGS = {
     Verdict.INCONCLUSIVE: "Inconclusive",
 }
 ELEMENTS = (Verdict.OUTER_RACE, Verdict.INNER_RACE, Verdict.ROLLING_ELEMENT, Verdict.CAGE)
+ELEMENT_WORDS = dict(zip(ELEMENTS, ("outer-race", "inner-race", "rolling-element", "cage"), strict=True))
 
 
 def strike_order(bearing: Bearing, element: Verdict) -> float:

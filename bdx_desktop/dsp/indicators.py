@@ -8,6 +8,7 @@ from scipy import fft
 
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.levels import overall_levels
+from bdx_desktop.dsp.quality import without_dropouts
 
 MIN_SAMPLES = 256
 SPECTRUM_BINS = 128
@@ -23,6 +24,7 @@ class Measures:
 
 def measure(samples: Array) -> Measures:
     """Bands are fractions of the sample rate, so none is needed. Band 1 is the top octave."""
+    samples = without_dropouts(samples)
     levels = overall_levels(samples)
     indicators = {"rms": levels.rms, "peak": levels.peak, "kurtosis": levels.kurtosis or np.nan}
     present = samples[np.isfinite(samples)][:_MAX_ANALYSED_SAMPLES].astype(np.float64)

@@ -6,6 +6,9 @@ from bdx_desktop.domain.signal import Array
 
 _BLOCKS_PER_STRETCH = 8
 _MOST_MISSING = 0.05
+# An impact rings on, so nothing physical stands this far above the samples beside it.
+_GLITCH_RATIO = 20.0
+_MOST_GLITCHES = 8
 
 
 def liveliest_stretch(samples: Array, length: int) -> slice:
@@ -37,7 +40,7 @@ def without_gaps(samples: Array) -> Array:
 def clipped_share(samples: Array) -> float:
     """The share of samples stuck at the highest or lowest value, if that is far more than chance gives."""
     low, high = samples.min(), samples.max()
-    margin = 0.02 * (high - low)
+    margin = 0.02 * (float(high) - float(low))
     stuck = 0
     for at_limit, near_limit in (
         (samples == high, samples > high - margin),
@@ -55,24 +58,42 @@ def distinct_levels(samples: Array) -> int:
     return len(np.unique(samples[:: max(1, len(samples) // 4096)]))
 
 
-def without_dropouts(samples: Array, rate_hz: float) -> Array:
-    """Marks as missing the spells in which the value froze, as it does when a cable or a logger drops out."""
-    block = max(32, round(0.004 * rate_hz))
+def without_dropouts(samples: Array, rate_hz: float | None = None) -> Array:
+    """Marks as missing what a cable or a logger spoiled: spells in which the value froze, and glitches."""
+    block = max(32, round(0.004 * (rate_hz or 0)))
     blocks = samples[: len(samples) // block * block].reshape(-1, block)
-    frozen = blocks.min(axis=1) == blocks.max(axis=1)
-    if frozen.all() or not frozen.any():
+    with np.errstate(invalid="ignore"):
+        spans = np.subtract(blocks.max(axis=1), blocks.min(axis=1), dtype=np.float64)
+    frozen = spans == 0
+    if frozen.all():
         return samples
-    frozen = np.convolve(frozen, np.ones(3), "same") > 0
-    marked = samples.astype(np.float64)
-    marked[: blocks.size][np.repeat(frozen[: len(blocks)], block)] = np.nan
+    glitches = _glitches(blocks, spans)
+    if not (frozen.any() or glitches):
+        return samples
+    frozen = np.convolve(frozen, np.ones(3))[1:-1] > 0
+    marked = samples.astype(np.result_type(samples.dtype, np.float32))
+    marked[: blocks.size][np.repeat(frozen, block)] = np.nan
+    marked[glitches] = np.nan
     return marked
+
+
+def _glitches(blocks: Array, spans: Array) -> list[int]:
+    """The few lone samples that dwarf the rest, such as a logger's 9999 for a failed reading."""
+    moving = np.flatnonzero(np.isfinite(spans) & (spans > 0))
+    wild = moving[spans[moving] > _GLITCH_RATIO * np.median(spans[moving])] if len(moving) else moving
+    found = []
+    for index in wild if len(wild) <= _MOST_GLITCHES else ():
+        distances = np.abs(blocks[index] - np.median(blocks[index]))
+        if distances.max() > _GLITCH_RATIO * np.sort(distances)[-2]:
+            found.append(int(index * blocks.shape[1] + distances.argmax()))
+    return found
 
 
 def slow_share(samples: Array, rate_hz: float, below_hz: float) -> float:
     """The share of the signal's power that is slower than `below_hz`: a ski slope, if it is most of it."""
     block = round(rate_hz / below_hz / 2)
-    samples = samples[: max(2**20, 16 * block)]
-    if len(samples) < 4 * block or block < 1 or not 0 < np.ptp(samples) < np.inf:
+    samples = without_gaps(samples[: max(2**20, 16 * block)])
+    if len(samples) < 4 * block or block < 1 or samples.min() == samples.max():
         return 0.0
     means = samples[: len(samples) // block * block].reshape(-1, block).mean(axis=1, dtype=np.float64)
     return float(means.var() / samples.var(dtype=np.float64))

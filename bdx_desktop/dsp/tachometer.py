@@ -13,10 +13,10 @@ def tachometer_pulses(samples: Array) -> Array | None:
     glance = samples[:: max(1, len(samples) // _GLANCE_SAMPLES) | 1]
     if len(glance) < 4 * _LEAST_PULSES or not np.isfinite(glance).all():
         return None
-    low, high = glance.min(), glance.max()
+    low, high = float(glance.min()), float(glance.max())
     level = (glance - low) / ((high - low) or 1)
     near_middle = np.mean(np.abs(level - 0.5) < 0.25)
-    if low == high or near_middle > min(0.05, np.mean(level < 0.25), np.mean(level > 0.75)):
+    if low == high or near_middle > np.min([0.05, np.mean(level < 0.25), np.mean(level > 0.75)]):
         return None
     # Two thresholds, so that noise on an edge is not counted as another pulse.
     is_high = samples > low + 0.7 * (high - low)

@@ -113,7 +113,7 @@ def _by_envelope(signal: Signal, model_name: str) -> Diagnosis:
         reason, remedy = f"{reason} {cause.observation}", cause.action
     severity = severity_of(finding.depth, signal, levels, evidence) if verdict.is_fault else Severity.NONE
     notes = signal.notes + stretch.notes
-    if abs(shaft_hz / stretch.shaft_hz - 1) > _NOTABLE_SPEED_ERROR:
+    if signal.shaft_rpm and abs(60 * shaft_hz / signal.shaft_rpm - 1) > _NOTABLE_SPEED_ERROR:
         notes += (
             f"The signal shows {60 * shaft_hz:,.0f} rpm, not {signal.shaft_rpm:,.0f}; the verdict uses that.",
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bdx_desktop.domain.bearing import Bearing
-from bdx_desktop.domain.diagnosis import ELEMENTS, EnvelopeEvidence, Family, Verdict
+from bdx_desktop.domain.diagnosis import ELEMENT_WORDS, ELEMENTS, EnvelopeEvidence, Family, Verdict
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import STANDARD_GRAVITY, Quantity
 from bdx_desktop.dsp.candidates import MAINS, SHAFT, Candidates, find_candidates
@@ -17,7 +17,7 @@ from bdx_desktop.networks.envelope import (
     Beliefs,
     EnvelopeModel,
 )
-from bdx_desktop.workflows.evidence import ELEMENT_WORDS, describe, envelope_evidence, found_family
+from bdx_desktop.workflows.evidence import describe, envelope_evidence, found_family
 from bdx_desktop.workflows.fitness import Stretch
 
 _SURE_SOUND = 0.5

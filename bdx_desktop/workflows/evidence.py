@@ -3,13 +3,19 @@
 import numpy as np
 
 from bdx_desktop.domain.bearing import Bearing
-from bdx_desktop.domain.diagnosis import ELEMENTS, EnvelopeEvidence, Family, Verdict, strike_order
+from bdx_desktop.domain.diagnosis import (
+    ELEMENT_WORDS,
+    ELEMENTS,
+    EnvelopeEvidence,
+    Family,
+    Verdict,
+    strike_order,
+)
 from bdx_desktop.dsp.candidates import CAGE_SIDEBAND_LINES, HARMONICS, SHAFT, SHAFT_SIDEBAND_LINES, Candidates
 from bdx_desktop.dsp.envelope import envelope_spectrum
 from bdx_desktop.workflows.fitness import Stretch
 
 _SYMBOLS = dict(zip(ELEMENTS, ("BPFO", "BPFI", "2×BSF", "FTF"), strict=True))
-ELEMENT_WORDS = dict(zip(ELEMENTS, ("outer-race", "inner-race", "rolling-element", "cage"), strict=True))
 # Noise reaches this in fewer than one bin in a thousand.
 _STANDS_OUT = 8.0
 _SHOWN_ORDERS = 30.0

@@ -8,7 +8,7 @@ from bdx_desktop.domain.signal import Array, Signal
 from bdx_desktop.dsp import quality
 from bdx_desktop.dsp.candidates import MOST_TURNS
 from bdx_desktop.dsp.order_tracking import at_steady_speed, track_speed
-from bdx_desktop.workflows.speed import proposed_speeds_rpm, travel_by_tachometer
+from bdx_desktop.workflows.speed import contrary_rpm, proposed_speeds_rpm, rpm_during, travel_by_tachometer
 
 _LEAST_TURNS, _ADVISED_TURNS = 10, 100
 _LEAST_RATE_HZ = 2000.0
@@ -49,6 +49,7 @@ def usable_stretch(signal: Signal) -> Stretch:
     rate_hz, shaft_hz = _rate_and_speed(signal)
     wanted = int(np.clip(MOST_TURNS / shaft_hz * rate_hz, 8 * _LEAST_SAMPLES, _MOST_SAMPLES))
     part = quality.liveliest_stretch(signal.samples, wanted)
+    shaft_hz = (rpm_during(signal, part) or 60 * shaft_hz) / 60
     _check_length(part.stop - part.start, rate_hz, shaft_hz, "The record")
     _check_movement(signal.samples[part])
     marked = quality.without_dropouts(signal.samples[part], rate_hz)
@@ -58,8 +59,15 @@ def usable_stretch(signal: Signal) -> Stretch:
     notes, flaw = _flaws(samples, rate_hz, shaft_hz)
     if lost := np.count_nonzero(~np.isfinite(marked)):
         notes.append(
-            f"{lost / len(marked):.1%} of the samples are missing or frozen. Check the cable and the logger."
+            f"Samples that are missing or frozen, or lone glitches: {lost:,} of {len(marked):,}. "
+            "Check the cable and the logger."
         )
+    if pulsing_rpm := contrary_rpm(signal, part):
+        problem = (
+            f"The tachometer and the vibration show {pulsing_rpm:,.0f} rpm, not {signal.shaft_rpm:,.0f}."
+        )
+        notes.append(problem)
+        flaw = Unfit(problem, "Check the shaft speed.")
     if len(signal.samples) > 2 * wanted:
         notes.append(
             "The verdict rests on the most steadily vibrating part of the record, "

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, Opinion, Severity, Verdict
 from bdx_desktop.workflows.advice import advice_for
+from bdx_desktop.workflows.fitness import usable_stretch
 
 _FIRM = 0.9
 # Both learned from the same few bearings, so their agreement is no certainty.
@@ -47,9 +48,12 @@ def as_told(
 
 
 def _is_open(diagnosis: Diagnosis, proposed: Verdict) -> bool:
-    """Impacts that were measured are never talked away, nor is a clearly located fault moved."""
+    """Impacts that were measured are never talked away, nor is a clearly located fault moved.
+
+    Nor does a network clear a bearing on a measurement that could hide a fault.
+    """
     if not diagnosis.verdict.is_fault:
-        return True
+        return proposed.is_fault or usable_stretch(diagnosis.signal).flaw is None
     if not proposed.is_fault:
         return False
     is_firm = (diagnosis.confidence or 0.0) >= _FIRM and diagnosis.severity > Severity.EARLY

@@ -10,7 +10,7 @@ from bdx_desktop.dsp.tachometer import tachometer_pulses
 
 _SEARCH_S = 10.0
 _LEAST_SAMPLES = 2048
-_STATED_WITHIN = 0.1
+_STATED_WITHIN, _SEEN_WITHIN = 0.1, 0.03
 
 
 def with_tachometer(recording: Recording) -> Recording:
@@ -31,21 +31,13 @@ def with_tachometer(recording: Recording) -> Recording:
 
 def with_measured_speed(signal: Signal) -> Signal:
     """A tachometer does not say how many pulses make a turn: the stated speed or the vibration must."""
-    pulses, rate_hz = signal.tachometer_pulses, signal.sample_rate_hz
-    if pulses is None or not rate_hz or signal.is_tachometer or signal.shaft_rpm == 0:
+    if signal.shaft_rpm == 0 or not (pulses_per_minute := _pulses_per_minute(signal)):
         return signal
-    pulses_per_minute = 60 * rate_hz * (len(pulses) - 1) / float(pulses[-1] - pulses[0])
     if signal.shaft_rpm:
-        per_turn = max(1, round(pulses_per_minute / signal.shaft_rpm))
-        fits = abs(pulses_per_minute / per_turn / signal.shaft_rpm - 1) < _STATED_WITHIN
-        # A wheel of many teeth fits any speed, so it only shows how the speed varied.
-        fits &= per_turn * _STATED_WITHIN < 0.5
+        per_turn = _pulses_per_turn(pulses_per_minute, signal.shaft_rpm)
     else:
-        seen_rpm = proposed_speeds_rpm(signal)
-        per_turn = 1
-        fits = bool(seen_rpm) and any(abs(pulses_per_minute / rpm - 1) < 0.03 for rpm in seen_rpm)
-        fits = fits and pulses_per_minute < 1.03 * seen_rpm[0]
-    if not fits:
+        per_turn = int(_is_seen(pulses_per_minute, proposed_speeds_rpm(signal)))
+    if not per_turn:
         return signal
     source = Source(Origin.FILE, f"tachometer, {per_turn} pulse{'s' * (per_turn > 1)} a turn")
     return replace(
@@ -53,9 +45,56 @@ def with_measured_speed(signal: Signal) -> Signal:
     )
 
 
+def rpm_during(signal: Signal, part: slice) -> float | None:
+    """The tachometer's speed in one part of the record, which need not be the whole record's."""
+    if not (signal.shaft_rpm and (then := _pulses_per_minute(signal, part))):
+        return None
+    per_turn = _pulses_per_turn(_pulses_per_minute(signal), signal.shaft_rpm)
+    per_turn = per_turn or _pulses_per_turn(then, signal.shaft_rpm)
+    return then / per_turn if per_turn else None
+
+
+def contrary_rpm(signal: Signal, part: slice) -> float | None:
+    """The speed that both the tachometer and the vibration show, if neither shows the stated one."""
+    pulses_per_minute = _pulses_per_minute(signal, part)
+    if not (pulses_per_minute and signal.shaft_rpm) or rpm_during(signal, part):
+        return None
+    seen_rpm = proposed_speeds_rpm(signal)
+    is_contrary = _is_seen(pulses_per_minute, seen_rpm) and not _is_seen(signal.shaft_rpm, seen_rpm)
+    return pulses_per_minute if is_contrary else None
+
+
+def _pulses_per_minute(signal: Signal, part: slice | None = None) -> float:
+    """0 if no tachometer times this channel."""
+    pulses, rate_hz = signal.tachometer_pulses, signal.sample_rate_hz
+    if pulses is None or not rate_hz or signal.is_tachometer:
+        return 0.0
+    pulses = _inside(pulses, part) if part else pulses
+    return 60 * rate_hz * (len(pulses) - 1) / float(pulses[-1] - pulses[0]) if len(pulses) > 1 else 0.0
+
+
+def _pulses_per_turn(pulses_per_minute: float, stated_rpm: float) -> int:
+    """0 if no number fits. A wheel of many teeth fits any speed, so it only shows how the speed varied."""
+    for per_turn in range(1, round(0.5 / _STATED_WITHIN)):
+        if abs(pulses_per_minute / per_turn / stated_rpm - 1) < _STATED_WITHIN:
+            return per_turn
+    return 0
+
+
+def _is_seen(rpm: float, seen_rpm: list[float]) -> bool:
+    return (
+        any(abs(rpm / each - 1) < _SEEN_WITHIN for each in seen_rpm)
+        and rpm < (1 + _SEEN_WITHIN) * seen_rpm[0]
+    )
+
+
+def _inside(pulses: Array, part: slice) -> Array:
+    return pulses[(pulses >= part.start) & (pulses < part.stop)]
+
+
 def travel_by_tachometer(pulses: Array, part: slice) -> Array | None:
     """The share of the part's turns completed at evenly spaced times."""
-    inside = pulses[(pulses >= part.start) & (pulses < part.stop)]
+    inside = _inside(pulses, part)
     if len(inside) < 8:
         return None
     # The fit smooths away the pulses' rounding to whole samples.

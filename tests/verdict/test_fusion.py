@@ -33,3 +33,10 @@ def test_networks_settle_only_what_the_envelope_leaves_open(
     assert result.verdict is fused
     assert len(result.opinions) == 3
     assert ("this rig" in result.reason) == (fused is not envelope)
+
+
+def test_networks_do_not_clear_a_bearing_on_a_clipped_signal(waveform, signal_of):
+    clipped = bdx.diagnose(signal_of(waveform().clip(-0.1, 0.1)), model="envelope").headline
+    assert (
+        with_opinions(clipped, [Opinion("net", "1", HEALTHY, 0.99, True, "")]).verdict is Verdict.INCONCLUSIVE
+    )

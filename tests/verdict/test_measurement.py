@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,8 +8,10 @@ from scipy import stats
 
 import bdx_desktop as bdx
 from bdx_desktop import MACHINE_CLASSES, Verdict
-from bdx_desktop.domain.signal import Settings
+from bdx_desktop.domain.signal import Recording, Settings
+from bdx_desktop.dsp.indicators import measure
 from bdx_desktop.dsp.levels import overall_levels
+from bdx_desktop.workflows.speed import with_tachometer
 
 TIME_S = np.arange(48000) / 12000
 NOISE = np.random.default_rng(0).standard_normal(48000)
@@ -131,3 +135,52 @@ def test_another_unit_drops_the_sensitivity_of_the_old_one(signal_of):
     assert volts.with_settings(Settings(unit="mV")).scale is None
     assert volts.with_settings(Settings(unit="V")).sensitivity == 0.1
     assert volts.with_settings(Settings(unit="mV", sensitivity=100)).scale.to_si == pytest.approx(0.0980665)
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "value"), [(slice(20000, 20600), 0.0), (slice(-6000, None), 0.0), (20000, 9999.0)]
+)
+def test_a_dropout_or_glitch_is_not_measured_as_vibration(waveform, signal_of, spoiled, value):
+    samples, machine = waveform(3.585) + 12, MACHINE_CLASSES["2-rigid"]
+    clean, trended = judged(signal_of(samples.copy(), machine=machine)), measure(samples).indicators
+    samples[spoiled] = value
+    diagnosis = judged(signal_of(samples, machine=machine))
+    assert (diagnosis.verdict, diagnosis.severity) == (Verdict.OUTER_RACE, clean.severity)
+    assert diagnosis.levels.velocity_rms_mm_s == pytest.approx(clean.levels.velocity_rms_mm_s, rel=0.05)
+    assert measure(samples).indicators["rms"] == pytest.approx(trended["rms"], rel=0.02)
+    assert "Check the cable" in diagnosis.notes[0]
+
+
+def test_one_hard_knock_is_still_measured(waveform, signal_of):
+    samples = waveform()
+    samples[20000:20080] += 50 * np.exp(-900 * TIME_S[:80]) * np.cos(2 * np.pi * 3300 * TIME_S[:80])
+    assert judged(signal_of(samples)).levels.peak == pytest.approx(50, rel=0.02)
+
+
+def test_a_ski_slope_with_a_gap_gives_no_velocity(waveform, signal_of):
+    samples = waveform() + 3 * np.exp(-TIME_S)
+    samples[500] = np.nan
+    assert judged(signal_of(samples)).levels.velocity_rms_mm_s is None
+
+
+def beside_a_tachometer(signal, turns):
+    pulses = replace(signal, name="tacho", samples=5.0 * (turns % 1 < 0.2))
+    return bdx.diagnose(with_tachometer(Recording("both", (signal, pulses)))).diagnoses[0]
+
+
+def test_a_long_run_up_is_judged_at_the_speed_of_its_judged_part(waveform, signal_of):
+    samples, share = waveform(3.585, seconds=40, drift=0.24), np.linspace(0, 1, 480_000)
+    turns = np.cumsum(29.5 * (1 + 0.24 * (share - 0.5))) / 12000
+    diagnosis = beside_a_tachometer(signal_of(samples * (1 + share)), turns)
+    assert diagnosis.verdict is Verdict.OUTER_RACE
+    assert 60 * diagnosis.evidence.shaft_hz == pytest.approx(1770 * 1.094, rel=0.01)
+
+
+def test_no_bearing_is_cleared_at_a_speed_that_the_tachometer_contradicts(waveform, signal_of):
+    diagnosis = beside_a_tachometer(signal_of(waveform(), shaft_rpm=1480.0), 29.5 * TIME_S)
+    assert diagnosis.verdict is Verdict.INCONCLUSIVE
+    assert "1,770 rpm, not 1,480" in diagnosis.reason
+
+
+def test_a_tachometer_on_another_shaft_contradicts_nothing(waveform, signal_of):
+    assert beside_a_tachometer(signal_of(waveform()), 11.3 * TIME_S).verdict is Verdict.HEALTHY

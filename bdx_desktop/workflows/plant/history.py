@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from statistics import median
 
-from bdx_desktop.domain.diagnosis import ELEMENTS, Severity, Verdict
+from bdx_desktop.domain.diagnosis import ELEMENT_WORDS, Severity, Verdict
 from bdx_desktop.domain.plant import Judgement, Line, Measurement, Point, Ruling
 from bdx_desktop.domain.standing import Concern
 from bdx_desktop.workflows.advice import advice_for
@@ -27,7 +27,6 @@ _FIRM = 0.9
 _START_OR_STOP = math.log(12)
 _STEADY_READINGS = 4
 _STEADY_FOR = timedelta(days=30)
-_WORDS = dict(zip(ELEMENTS, ("outer-race", "inner-race", "rolling-element", "cage"), strict=True))
 _FAULT_CONCERNS = {
     Severity.EARLY: Concern.EARLY_FAULT,
     Severity.DEVELOPING: Concern.DEVELOPING_FAULT,
@@ -278,7 +277,7 @@ def _louder_at(grown: _Growth, others: Sequence[tuple[str, Measurement]]) -> str
 
 def _has_grown(growth: _Growth) -> str:
     factor = f"{growth.factor:.{int(growth.factor < 10)}f}"
-    return f"The {_WORDS[growth.element]} line has grown to {factor} times its baseline."
+    return f"The {ELEMENT_WORDS[growth.element]} line has grown to {factor} times its baseline."
 
 
 def _with_growth(
