@@ -74,6 +74,10 @@ def fits_one_page(story: Sequence[Flowable], details: ReportDetails) -> bool:
 def save_document(
     story: Sequence[Flowable], path: Path, title: str, details: ReportDetails, progress: Progress = SILENT
 ) -> None:
+    if path.is_file() and path.suffix.casefold() != ".pdf":
+        raise ExportError(
+            f"{path.name} exists and is no PDF, so a report must not replace it. Choose another name."
+        )
     width, height = _page(details)
     logo = _logo(details.logo) if details.logo else None
     remaining = list(story)

@@ -45,9 +45,6 @@ def write_life_report(
     path = Path(path)
     if not forecasts:
         raise ExportError("There is nothing to report: no run could be forecast.")
-    for source in (forecast.run.path.resolve() for forecast in forecasts if forecast.run.path):
-        if source == path.resolve() or (source in path.resolve().parents and _holds_data(path)):
-            raise ExportError(f"{path.name} is part of a run in this report. Save it under another name.")
     story: list[Flowable] = []
     for index, forecast in enumerate(forecasts):
         story += [PageBreak()] if story else []
@@ -82,10 +79,6 @@ def life_pages(forecast: Forecast, details: ReportDetails, progress: Progress) -
     if run.snapshots and forecast.running.any():
         story += [PageBreak(), Figure(charts.waterfall(len(run)), 180), *_last_snapshot(forecast, progress)]
     return story + section("How this was worked out", table(_method(forecast), (2, 8)), room=150)
-
-
-def _holds_data(path: Path) -> bool:
-    return path.exists() and path.suffix.casefold() != ".pdf"
 
 
 def _last_snapshot(forecast: Forecast, progress: Progress) -> list[Flowable]:

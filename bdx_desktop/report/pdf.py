@@ -28,8 +28,6 @@ def write_report(
         raise ExportError("There is nothing to report: no recording was diagnosed.")
     if details.override and len(inspections) > 1:
         raise ExportError("An override belongs to one recording. Export that recording on its own.")
-    if any(each.recording.path and each.recording.path.resolve() == path.resolve() for each in inspections):
-        raise ExportError(f"{path.name} is a recording in this report. Save the report under another name.")
     ranked = sorted(inspections, key=lambda inspection: inspection.headline.urgency, reverse=True)
     story = _overview(ranked) if len(ranked) > 1 else []
     for index, inspection in enumerate(ranked):

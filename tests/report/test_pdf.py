@@ -139,8 +139,14 @@ def test_a_failed_or_cancelled_export_leaves_the_old_file(demo, tmp_path):
     late = Progress(lambda fraction, _: fraction > 0.6 and late.cancel())
     with pytest.raises(Cancelled):
         write_report(demo[:1], path, progress=late)
-    with pytest.raises(ExportError, match="another name"):
-        write_report([replace(demo[0], recording=replace(demo[0].recording, path=path))], path)
     with pytest.raises(ExportError, match="one recording"):
         write_report(demo, path, ReportDetails(override=Override(Verdict.HEALTHY, "Inspected")))
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_report_never_replaces_another_kind_of_file(demo, tmp_path):
+    """As it would after `bdx diagnose --report *.csv`."""
+    (tmp_path / "first.csv").write_text("1\n2\n")
+    with pytest.raises(ExportError, match="another name"):
+        write_report(demo[:1], tmp_path / "first.csv")
+    assert (tmp_path / "first.csv").read_text() == "1\n2\n"
