@@ -41,6 +41,7 @@ def diagnose(
         raise SettingError("Name the files to diagnose, or give --manifest, but not both.")
     settings = options.settings_from(rate, rpm, unit, sensitivity, bearing, orders, geometry, machine_class)
 
+    from bdx_desktop.charts.wording import quality_notes
     from bdx_desktop.report.details import PageSize, ReportDetails
     from bdx_desktop.workflows.batch import diagnose_rows, rows_of_files, rows_of_manifest
 
@@ -54,10 +55,11 @@ def diagnose(
                 failed = True
                 continue
             for diagnosis in (outcome.result.headline,) if manifest else outcome.result.diagnoses:
+                notes = quality_notes(outcome.result, diagnosis)
                 if as_json:
-                    print_json({"file": outcome.row.file, **_described(diagnosis)})
+                    print_json({"file": outcome.row.file, **_described(diagnosis), "notes": notes})
                 else:
-                    print(_in_words(outcome.row.file, diagnosis))
+                    print(_in_words(outcome.row.file, diagnosis, notes))
             if report:
                 inspections.append(outcome.result)
     if report and inspections:
@@ -94,11 +96,10 @@ def _described(diagnosis: "Diagnosis") -> dict[str, Any]:
             {name: getattr(opinion, name) for name in ("model", "verdict", "confidence", "counted", "reason")}
             for opinion in diagnosis.opinions
         ],
-        "notes": diagnosis.notes,
     }
 
 
-def _in_words(file: str, diagnosis: "Diagnosis") -> str:
+def _in_words(file: str, diagnosis: "Diagnosis", notes: list[str]) -> str:
     from bdx_desktop.charts import wording
 
     heading = diagnosis.verdict.heading
@@ -116,6 +117,6 @@ def _in_words(file: str, diagnosis: "Diagnosis") -> str:
         else f"{wording.within(deadline_days)}: {_action(diagnosis)}",
         ", ".join(f"{name} {value}" for name, value in wording.level_rows(diagnosis) if value != "–"),
         f"Bearing: {diagnosis.signal.bearing.name}" if diagnosis.signal.bearing else "",
-        *diagnosis.notes,
+        *notes,
     ]
     return "\n  ".join([f"{file}, {diagnosis.signal.label}: {heading}", *filter(None, lines)]) + "\n"

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import h5py
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -163,3 +164,9 @@ def test_help_loads_nothing_heavy():
         [sys.executable, "-c", code], check=True, capture_output=True, text=True
     ).stdout.split()
     assert not {"torch", "scipy", "pandas", "PySide6"} & set(loaded)
+
+
+def test_a_verdict_carries_the_readers_warnings(bdx, waveform):
+    with h5py.File("linked.h5", "w") as file:
+        file["x"], file["y"] = waveform(seconds=1), h5py.ExternalLink("other.h5", "/y")
+    assert "not followed: y" in " ".join(bdx("diagnose", "linked.h5", *KNOWN, "--json")[1][0]["notes"])
