@@ -14,6 +14,7 @@ LEAST_RATE_IN_SECONDS_HZ = 99.0
 
 _CHUNK = 2**18
 _LAG = 32
+_MOST_BACKWARD = 0.25
 _CATCH_UP = 16
 _LONGEST_PACKET = 600
 _ACQUISITION_RATES_HZ = sorted(
@@ -97,6 +98,9 @@ def _fit_uneven(times: np.ndarray) -> Timebase | None:
     stamps = times[rows].astype(np.float64)
     lag = max(min(_LAG, len(rows) // 8), 1)
     strides, advances = np.diff(rows), np.diff(stamps)
+    # Jitter reverses single steps, and a restart whole stretches. Only a waveform keeps doing both.
+    if min(np.mean(advances < 0), np.mean(stamps[lag:] < stamps[:-lag])) > _MOST_BACKWARD:
+        return None
     step = float(np.median(advances / strides))
     if np.mean(np.abs(advances / strides - step) < 0.03 * step) < 0.7:
         step = float(np.median((stamps[lag:] - stamps[:-lag]) / (rows[lag:] - rows[:-lag])))

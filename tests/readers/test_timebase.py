@@ -79,3 +79,8 @@ def test_long_pauses_do_not_outgrow_the_data():
 )
 def test_a_rounded_step_stands_for_its_rate(step_s, rate_hz):
     assert rate_from_step(step_s) == pytest.approx(rate_hz, rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_waveform_chosen_as_the_time_column_gives_no_rate(seed):
+    assert fit_timebase(np.random.default_rng(seed).standard_normal(9000)) is None
