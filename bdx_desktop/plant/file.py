@@ -16,6 +16,7 @@ from bdx_desktop.plant import schema
 
 _WAIT_S = 60.0
 _NOT_A_PLANT = "it is not a BDX plant file. Choose a file that ends in .bdx, or make a new plant."
+_DAMAGED = "it is damaged. Go back to a backup, and import the readings since then again."
 _KEPT = "Everything saved before is safe."
 _CAUSES = {
     sqlite3.SQLITE_FULL: f"the disk is full. {_KEPT} Free some space, then try again.",
@@ -23,7 +24,7 @@ _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has kept it locked for a minute. Let that finish, then try again.",
     sqlite3.SQLITE_CANTOPEN: "it or its folder is missing, full or closed to you. Check the path.",
     sqlite3.SQLITE_NOTADB: _NOT_A_PLANT,
-    sqlite3.SQLITE_CORRUPT: "it is damaged. Go back to a backup, and import the readings since then again.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
 }
 
 
@@ -66,7 +67,11 @@ class Plant:
         with self._connected() as db:
             db.execute("BEGIN")
             self._version(db)
-            yield db
+            try:
+                yield db
+            except (ValueError, LookupError) as error:
+                # SQLite checks its own structure only, so a garbled value shows when it is decoded.
+                raise PlantError(f"Cannot use {self.path.name}: {_DAMAGED}") from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -118,7 +123,7 @@ class Plant:
             self._explained(self.path),
             closing(sqlite3.connect(f"{address}?mode={mode}", _WAIT_S, isolation_level=None, uri=True)) as db,
         ):
-            db.row_factory = sqlite3.Row
+            db.row_factory, db.text_factory = sqlite3.Row, bytes.decode
             yield db
 
     @staticmethod

@@ -213,3 +213,15 @@ def test_a_backup_is_a_whole_plant_and_never_replaces_the_original(plant, measur
 def test_impossible_records_are_refused(make):
     with pytest.raises(SettingError):
         make()
+
+
+@pytest.mark.parametrize("garbled", [b"zzzz", b"\xff\xfe"])
+@pytest.mark.parametrize(
+    ("table", "column"), [("points", "settings"), ("measurements", "taken_at"), ("results", "lines")]
+)
+def test_a_garbled_value_is_reported_as_damage(plant, measure, table, column, garbled):
+    point = measure(0).point
+    with plant.writing() as db:
+        db.execute(f"UPDATE {table} SET {column} = CAST(? AS TEXT)", (garbled,))
+    with pytest.raises(PlantError, match="Go back to a backup"):
+        point_history(plant, point.id)

@@ -260,3 +260,12 @@ def test_real_recordings(bdx, plant, data_dir):
         "Outer/DE": "outer_race",
     }
     assert rows[2]["verdict"] == "healthy"
+
+
+def test_a_sensitivity_given_for_millivolts_is_converted_for_a_later_file_in_volts(
+    bdx, plant, write, waveform
+):
+    first = write("2024-03-01.h5", channels={"a": waveform(1) * 100}, unit="mV")
+    bdx("import", plant.path, first, *PUMP, "--sensitivity", 100)
+    bdx("import", plant.path, write("2024-03-02.h5", channels={"a": waveform(2) * 0.1}, unit="V"), *PUMP[:2])
+    assert plant_status(plant)[0].change == pytest.approx(1, abs=0.05)

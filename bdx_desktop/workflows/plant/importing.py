@@ -18,6 +18,7 @@ from bdx_desktop.domain.errors import BdxError, ReadError, SettingError
 from bdx_desktop.domain.plant import PLANT_SUFFIX, Measurement, Point, Target, local
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import NO_SETTINGS, Origin, Recording, Settings
+from bdx_desktop.domain.units import RAW_UNITS
 from bdx_desktop.dsp.indicators import MIN_SAMPLES
 from bdx_desktop.plant import assets, measurements, waveforms
 from bdx_desktop.plant.file import Plant
@@ -219,7 +220,7 @@ def _when(placement: Placement, recording: Recording) -> tuple[datetime, bool]:
     return placement.file.saved_at or datetime.now(), False
 
 
-def _point(db: Connection, target: Target, options: Options) -> Point:
+def _point(db: Connection, target: Target, options: Options, file_unit: str | None = None) -> Point:
     """As it will be once a reading has landed on it. What does not exist yet has the id 0."""
     given = options.settings
     point = assets.point_named(db, target)
@@ -232,7 +233,8 @@ def _point(db: Connection, target: Target, options: Options) -> Point:
         if name == "bearing" or getattr(point.defaults, name) is None
     }
     if "sensitivity" in lacking:
-        point = replace(point, sensitivity_unit=given.unit or "")
+        unit = given.unit or file_unit or ""
+        point = replace(point, sensitivity_unit=unit if unit in RAW_UNITS else "")
     return replace(
         point, settings=replace(point.settings, **lacking), channel=point.channel or options.channel
     )
@@ -252,7 +254,8 @@ def _land(db: Connection, placement: Placement, prepared: _Ready | Row, options:
     if isinstance(prepared, Row):
         return _known(db, prepared, placement, options)
     assert placement.target is not None
-    point, recording = _point(db, placement.target, options), prepared.recording
+    recording = prepared.recording
+    point = _point(db, placement.target, options, recording.signals[0].unit)
     if copy := _copy(
         measurements.copies(db, "fingerprint", waveforms.fingerprint(recording)), placement, point
     ):
@@ -286,10 +289,9 @@ def _known(db: Connection, copy: Row, placement: Placement, options: Options) ->
         return Landed(State.DELETED, point, None)
     known = measurements.measurement(db, copy["id"])
     if options != NO_OPTIONS:
-        point = _saved(db, _point(db, Target.of(point), options))
-        usual = completed(
-            waveforms.stored_recording(db, known.id), point_at(db, point, known.taken_at), NO_SETTINGS
-        )
+        stored = waveforms.stored_recording(db, known.id)
+        point = _saved(db, _point(db, Target.of(point), options, stored.signals[0].unit))
+        usual = completed(stored, point_at(db, point, known.taken_at), NO_SETTINGS)
         kept = {
             name: value for name, value in known.typed.given().items() if name not in options.settings.given()
         }
