@@ -28,6 +28,7 @@ class Document:
 
     `typed` holds the user's settings by channel index. `channel` follows the worst channel until `pinned`.
     `answers` are those from the import dialog; `asked` is set once that has been offered.
+    `unread` is set while `original` is missing or older than the file and those answers.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Document:
     report_draft: ReportDetails = NO_DETAILS
     answers: Answers | None = None
     asked: bool = False
+    unread: bool = False
 
     @property
     def signals(self) -> tuple[Signal, ...]:
@@ -78,6 +80,11 @@ def diagnosis_status(diagnosis: Diagnosis) -> tuple[str, str, str]:
     return tone, tone, "Needs settings" if asks else diagnosis.verdict.heading
 
 
+def _stated(signal: Signal, setting: str) -> object:
+    """A sensitivity means nothing without the unit that it is in."""
+    return (signal.sensitivity, signal.unit) if setting == "sensitivity" else getattr(signal, setting)
+
+
 class Documents(QObject):
     added = QtSignal(object)
     changed = QtSignal(object)
@@ -92,7 +99,7 @@ class Documents(QObject):
         """A file that is already open is read again, since it may have changed."""
         document = next((each for each in self.all if each.path == path), None)
         if document is None:
-            return self._add(Document(path.name, path))
+            return self._add(Document(path.name, path, unread=True))
         self.reload(document)
         return document
 
@@ -105,7 +112,8 @@ class Documents(QObject):
         self.removed.emit(document)
 
     def reload(self, document: Document) -> None:
-        self._start(document, read=document.path is not None)
+        document.unread = document.path is not None
+        self._start(document)
 
     def import_with(self, document: Document, answers: Answers) -> None:
         """Read a file again with these answers. Open files that lack a rate may share its layout."""
@@ -123,11 +131,11 @@ class Documents(QObject):
     def edit(self, document: Document, setting: str, value: object, alike_channels: bool) -> None:
         """Set a value, or with None return to the file's own; also on channels that shared the old value."""
         signals = document.signals
-        old = getattr(signals[document.channel], setting)
+        old = _stated(signals[document.channel], setting)
         channels = [
             index
             for index, signal in enumerate(signals)
-            if index == document.channel or (alike_channels and getattr(signal, setting) == old)
+            if index == document.channel or (alike_channels and _stated(signal, setting) == old)
         ]
         for index in channels:
             self._type(document, index, {setting: value})
@@ -137,11 +145,14 @@ class Documents(QObject):
     def share_settings(self, source: Document) -> int:
         """Give what was typed for one file to the open files that lack it. Returns how many changed."""
         given = source.typed.get(source.channel, NO_SETTINGS).given()
-        count = 0
+        unit, count = source.signals[source.channel].unit if given else None, 0
         for document in self.all:
             before = dict(document.typed)
             for index, signal in enumerate(document.signals if document is not source else ()):
-                if lacking := {name: value for name, value in given.items() if getattr(signal, name) is None}:
+                lacking = {name: value for name, value in given.items() if getattr(signal, name) is None}
+                if "sensitivity" in lacking and lacking.get("unit", signal.unit) != unit:
+                    del lacking["sensitivity"]
+                if lacking:
                     self._type(document, index, lacking)
             if document.typed != before:
                 self._start(document)
@@ -157,7 +168,7 @@ class Documents(QObject):
     def _add(self, document: Document) -> Document:
         self.all.append(document)
         self.added.emit(document)
-        self._start(document, read=document.original is None)
+        self._start(document)
         return document
 
     def _stop(self, document: Document) -> None:
@@ -165,12 +176,12 @@ class Documents(QObject):
             worker.drop(document.task)
         document.task = None
 
-    def _start(self, document: Document, read: bool = False) -> None:
+    def _start(self, document: Document) -> None:
         self._stop(document)
         document.inspection, document.has_opinions, document.error = None, False, None
         job = partial(
             jobs.analyse,
-            document.path if read else None,
+            document.path if document.unread else None,
             document.answers,
             document.original,
             dict(document.typed),
@@ -187,7 +198,7 @@ class Documents(QObject):
         original, document.typed, inspection = result
         document.pinned &= document.original is not None and original.sha256 == document.original.sha256
         document.pinned &= document.channel < len(original.signals)
-        document.original = original
+        document.original, document.unread = original, False
         document.task = self._workers.background.submit(
             partial(jobs.ask_other_models, inspection),
             partial(self._completed, document),

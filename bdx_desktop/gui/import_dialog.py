@@ -23,7 +23,7 @@ from bdx_desktop.domain.units import RAW_UNITS, UNITS, unit_label
 from bdx_desktop.gui.dialog import Dialog
 from bdx_desktop.gui.plot import Context, Plot
 from bdx_desktop.gui.settings_strip import Field
-from bdx_desktop.gui.typed_numbers import typed_number
+from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
 from bdx_desktop.gui.widgets import Picker, ShortLabel, label, set_tone
 from bdx_desktop.gui.worker import Task
 from bdx_desktop.readers.content import NO_HINTS, Hints
@@ -32,7 +32,6 @@ from bdx_desktop.workflows import importing
 from bdx_desktop.workflows.importing import Answers, Preview
 
 _TIME_UNITS = {"Seconds": "s", "Milliseconds": "ms", "Microseconds": "us", "Nanoseconds": "ns"}
-_RATE_SUFFIXES = {"khz": 1e3, "k": 1e3, "hz": 1.0}
 _AS_FOUND = "As found"
 _MOST_COLUMNS = 80
 
@@ -120,11 +119,11 @@ class ImportDialog(Dialog):
         return self._preview.recording.signals if self._preview else ()
 
     def _answers(self) -> Answers:
-        rate_hz = typed_number(self.rate.text(), _RATE_SUFFIXES) if self.rate.text().strip() else None
+        rate_hz = optional_number(self.rate.text(), RATE_SUFFIXES)
         settings = {}
         for signal in self._signals:
             unit, typed = self._units.get(signal.name), self._sensitivities.get(signal.name, "").strip()
-            sensitivity = typed_number(typed) if typed and (unit or signal.unit) in RAW_UNITS else None
+            sensitivity = optional_number(typed) if (unit or signal.unit) in RAW_UNITS else None
             settings[signal.name] = Settings(sample_rate_hz=rate_hz, unit=unit, sensitivity=sensitivity)
         given = {name: each for name, each in settings.items() if each != NO_SETTINGS}
         return Answers(self._hints, given, tuple(name for name in settings if name in self._skipped))

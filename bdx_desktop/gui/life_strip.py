@@ -11,7 +11,7 @@ from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.run import ChannelNeeded, RunSettings
 from bdx_desktop.gui.histories import Histories, History
 from bdx_desktop.gui.settings_strip import Field
-from bdx_desktop.gui.typed_numbers import typed_number
+from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
 from bdx_desktop.gui.widgets import Picker, button, column, label, row, set_tone
 from bdx_desktop.readers.run_names import SECONDS_IN
 from bdx_desktop.workflows.forecast import life_models
@@ -149,12 +149,8 @@ class LifeStrip(QFrame):
 
 
 def typed_interval(editor: QLineEdit) -> float | None:
-    return _optional(editor, _INTERVAL_UNITS)
+    return optional_number(editor.text(), _INTERVAL_UNITS)
 
 
 def typed_rate(editor: QLineEdit) -> float | None:
-    return _optional(editor, {"khz": 1e3, "hz": 1.0})
-
-
-def _optional(editor: QLineEdit, units: dict[str, float]) -> float | None:
-    return typed_number(editor.text(), units) if editor.text().strip() else None
+    return optional_number(editor.text(), RATE_SUFFIXES)

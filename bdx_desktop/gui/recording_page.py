@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from bdx_desktop.charts import wording
 from bdx_desktop.charts.frequency import FrequencyUnit
@@ -127,6 +127,9 @@ class RecordingPage(QWidget):
         switched, self.document = document is not self.document, document
         if switched:
             self._clear_plots()
+            # Their answers would go to the file now on show.
+            for dialog in self.strip.findChildren(QDialog):
+                dialog.reject()
         if document is None:
             return
         self._stale.stop()

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from bdx_desktop.domain.diagnosis import Diagnosis, Severity, Verdict
 from bdx_desktop.gui.dialog import Dialog, form
+from bdx_desktop.gui.letterhead import Letterhead
 from bdx_desktop.gui.preferences import Preferences
-from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, button, frame, row
-from bdx_desktop.report.details import Override, PageSize, ReportDetails
+from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, frame, row
+from bdx_desktop.report.details import Override, ReportDetails
 
 
 class ReportDialog(Dialog):
@@ -33,13 +35,10 @@ class ReportDialog(Dialog):
         self.machine, self.point = QLineEdit(draft.machine), QLineEdit(draft.point)
         self.machine.setPlaceholderText("For example, cooling water pump 2")
         self.point.setPlaceholderText("For example, motor drive end, horizontal")
-        self.analyst = QLineEdit(preferences.get("analyst", ""))
+        self.letterhead = Letterhead(preferences)
         self.notes = QPlainTextEdit(tabChangesFocus=True)
         self.notes.setPlainText(draft.notes)
         self.notes.setMinimumHeight(56)
-        self.page_size = Picker((size.value, None) for size in PageSize)
-        self.page_size.setCurrentText(preferences.get("page_size", ""))
-        self.logo = QLineEdit(preferences.get("logo", ""), placeholderText="Optional: a PNG or JPEG picture")
         self.overriding = QCheckBox("Override the verdict with my own finding")
         self.verdict = Picker((verdict.heading, verdict.value) for verdict in Verdict)
         self.severity = Picker((level.name.capitalize(), int(level)) for level in Severity if level)
@@ -55,10 +54,7 @@ class ReportDialog(Dialog):
             "Report on": self.scope,
             "Machine": self.machine,
             "Point": self.point,
-            "Analyst": self.analyst,
-            "Notes": self.notes,
-            "Paper": self.page_size,
-            "Logo": row(self.logo, button("Browse…", self._ask_for_logo)),
+            **self.letterhead.fields(self.notes),
         }
         self.fill(form(fields), self.overriding, self._override)
         for part in (self.overriding, self._override):
@@ -79,22 +75,12 @@ class ReportDialog(Dialog):
         if self._override.isEnabled():
             severity = Severity(self.severity.currentData()) if self.severity.isEnabled() else Severity.NONE
             override = Override(Verdict(self.verdict.currentData()), self.reason.text(), severity)
-        logo = self.logo.text().strip()
-        details = ReportDetails(
-            self.machine.text(),
-            self.point.text(),
-            self.analyst.text(),
-            self.notes.toPlainText(),
-            PageSize(self.page_size.currentText()),
-            Path(logo) if logo else None,
-            override,
+        details = replace(
+            self.letterhead.details(self.notes.toPlainText()),
+            machine=self.machine.text(),
+            point=self.point.text(),
+            override=override,
         )
-        for key, value in (
-            ("analyst", details.analyst),
-            ("page_size", details.page_size.value),
-            ("logo", logo),
-        ):
-            self._preferences.set(key, value)
         every_file = self.scope.currentData()
         name = "Bearing" if every_file else Path(self._name).stem
         path = ask_save_path(
@@ -106,8 +92,3 @@ class ReportDialog(Dialog):
         self.overriding.setEnabled(not self.scope.currentData())
         self._override.setEnabled(self.overriding.isEnabled() and self.overriding.isChecked())
         self.severity.setEnabled(Verdict(self.verdict.currentData()).is_fault)
-
-    def _ask_for_logo(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Choose a logo", "", "Pictures (*.png *.jpg *.jpeg)")
-        if name:
-            self.logo.setText(name)

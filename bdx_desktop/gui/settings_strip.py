@@ -14,11 +14,11 @@ from bdx_desktop.domain.signal import Settings, Signal
 from bdx_desktop.domain.units import RAW_UNITS, UNITS, unit_label
 from bdx_desktop.gui.bearing_dialog import BearingDialog
 from bdx_desktop.gui.limits_dialog import LimitsDialog
-from bdx_desktop.gui.typed_numbers import typed_number
+from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
 from bdx_desktop.gui.widgets import Picker, ShortLabel, button, column, label, no_mnemonic, row, set_tone
 
 _NUMBERS = ("sample_rate_hz", "sensitivity", "shaft_rpm")
-_SUFFIXES = {"sample_rate_hz": {"khz": 1e3, "k": 1e3, "hz": 1.0}, "shaft_rpm": {"rpm": 1.0, "hz": 60.0}}
+_SUFFIXES = {"sample_rate_hz": RATE_SUFFIXES, "shaft_rpm": {"rpm": 1.0, "hz": 60.0}}
 _UNSET = "Not set"
 _WHY_OPTIONAL = {
     "unit": "needed for velocity",
@@ -121,7 +121,7 @@ class SettingsStrip(QFrame):
         if not editor.isModified():
             return
         try:
-            value = typed_number(editor.text(), _SUFFIXES.get(name)) if editor.text().strip() else None
+            value = optional_number(editor.text(), _SUFFIXES.get(name))
             Settings(**{name: value})  # type: ignore[arg-type]
         except SettingError as error:
             set_tone(editor, "danger")

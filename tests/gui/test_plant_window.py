@@ -286,3 +286,10 @@ def test_a_watched_folder_raises_an_alert_and_resumes(
     assert "Pump/DE got worse: outer race fault" in view.alerts.message.text()
     view.alerts.show_button.click()
     qtbot.waitUntil(lambda: view.point_page.heading.text().startswith("Outer race"), timeout=PATIENCE_MS)
+
+
+@pytest.mark.parametrize("command", ["Watch a folder…", "Recently deleted…"])
+def test_a_plant_that_vanished_is_explained(window, view, command):
+    window.plant_desk.plant.path.unlink()
+    choose(window, command)
+    assert "Cannot use works.bdx" in window.banner.message.text()

@@ -1,5 +1,6 @@
 import json
 
+import h5py
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -165,3 +166,34 @@ def test_damaged_preferences_give_way_to_defaults(new_window, user_home, content
     window = new_window()
     assert window.workspace.page.unit.value == "Hz"
     assert window.preferences.recent_files == []
+
+
+def test_a_sensitivity_reaches_only_signals_in_its_unit(window, settle, enter, hdf5, sound):
+    mixed = hdf5("mixed.h5", unit="mV", a=sound, b=sound)
+    with h5py.File(mixed, "a") as file:
+        file["b"].attrs["unit"] = "V"
+    window.open_paths([mixed, hdf5("volts.h5", unit="V", a=sound), hdf5("milli.h5", unit="mV", a=sound)])
+    settle()
+    enter("sensitivity", "100")
+    window.workspace.share_settings()
+    given = [[signal.sensitivity for signal in each.signals] for each in window.workspace.documents.all]
+    assert given == [[100, None], [None], [100]]
+
+
+def test_an_edit_during_a_new_reading_does_not_bring_back_the_old_content(page, settle, hdf5, sound):
+    hdf5("two.h5", new=sound)
+    page.reload()
+    page.strip.edited.emit("shaft_rpm", 1800.0)
+    assert [signal.name for signal in settle().document.signals] == ["new"]
+
+
+def test_a_bearing_chosen_for_one_file_never_lands_on_another(window, page, settle, dialog, hdf5, sound):
+    page.strip.bearing.click()
+    asking = dialog(BearingDialog)
+    window.open_paths([hdf5("late.h5", x=sound)])
+    assert not asking.isVisible()
+
+
+def test_a_speed_too_small_to_divide_by_is_refused(page, enter):
+    enter("shaft_rpm", "1e-320")
+    assert "too small" in page.strip.problem.text()

@@ -109,7 +109,7 @@ class Commands(QObject):
     def watch_folder(self) -> None:
         from bdx_desktop.gui.plant.source_dialogs import WatchDialog
 
-        self._ask(WatchDialog(self._desk, self._parent))
+        self._ask_from_file(partial(WatchDialog, self._desk, self._parent))
 
     def edit_machine(self, machine: Machine | None) -> None:
         areas = sorted({each.area for each in self._desk.machines} - {""})
@@ -185,7 +185,7 @@ class Commands(QObject):
             self._ask(Question("Delete for good", text, "Delete for good", purge, self._parent))
 
         plant = self._desk.file
-        self._ask(DeletedDialog(plant, ask, self._parent))
+        self._ask_from_file(partial(DeletedDialog, plant, ask, self._parent))
 
     def route_report(self, standings: Sequence[Standing]) -> None:
         from bdx_desktop.gui.plant.source_dialogs import RouteReportDialog
@@ -225,6 +225,13 @@ class Commands(QObject):
         if then:
             dialog.chosen.connect(then)
         dialog.open()
+
+    def _ask_from_file(self, make: Callable[[], Dialog]) -> None:
+        """For a dialog that reads the plant as it opens, when the file may be gone."""
+        try:
+            self._ask(make())
+        except BdxError as error:
+            self._banner.show_error(error)
 
     def _ask_path(self, title: str, name: str) -> Path | None:
         return ask_save_path(self._parent, title, self._preferences.folder("export") / name)

@@ -12,7 +12,7 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.plant import Point, Target
 from bdx_desktop.gui.bearing_dialog import BearingDialog
-from bdx_desktop.gui.typed_numbers import typed_number
+from bdx_desktop.gui.typed_numbers import optional_number
 from bdx_desktop.gui.widgets import Picker, no_mnemonic
 
 
@@ -27,7 +27,7 @@ class NumberField(QLineEdit):
         if self.text() == self._opening[0]:
             return self._opening[1]
         try:
-            return typed_number(self.text()) if self.text().strip() else None
+            return optional_number(self.text())
         except SettingError as error:
             raise SettingError(f"{self.accessibleName()}: {error}") from error
 

@@ -13,11 +13,12 @@ from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.plant import Point, Target, local
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.gui.dialog import Dialog, form
+from bdx_desktop.gui.letterhead import Letterhead
 from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.fields import MomentField, NoteField, PointField
 from bdx_desktop.gui.plant.route_dialog import PATTERN_HELP
 from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, button, label, row
-from bdx_desktop.report.details import PageSize, ReportDetails
+from bdx_desktop.report.details import ReportDetails
 from bdx_desktop.workflows.plant.patterns import Pattern
 
 
@@ -95,35 +96,15 @@ class RouteReportDialog(Dialog):
     def __init__(self, desk: PlantDesk, count: int, parent: QWidget) -> None:
         super().__init__("Route report", "Save PDF…", parent)
         self._name, self._preferences = desk.file.name, desk.context.preferences
-        self.analyst, self.notes = QLineEdit(self._preferences.get("analyst", "")), NoteField()
-        self.paper = Picker((size.value, None) for size in PageSize)
-        self.paper.setCurrentText(self._preferences.get("page_size", ""))
-        self.logo = QLineEdit(
-            self._preferences.get("logo", ""), placeholderText="Optional: a PNG or JPEG picture"
-        )
-        fields: dict[str, Part] = {
-            "Analyst": self.analyst,
-            "Notes": self.notes,
-            "Paper": self.paper,
-            "Logo": row(self.logo, button("Browse…", self._browse)),
-        }
+        self.letterhead, self.notes = Letterhead(self._preferences), NoteField()
         covers = (
             f"It covers the {counted(count, 'point')} now listed, of {len(desk.standings):,} in the plant."
         )
-        self.fill(label(covers, "muted"), form(fields))
+        self.fill(label(covers, "muted"), form(self.letterhead.fields(self.notes)))
         self.setMinimumWidth(520)
 
     def answer(self) -> tuple[ReportDetails, Path] | None:
-        logo, paper = self.logo.text().strip(), PageSize(self.paper.currentText())
-        details = ReportDetails(
-            "", "", self.analyst.text(), self.notes.toPlainText(), paper, Path(logo) if logo else None
-        )
-        for key, value in {"analyst": details.analyst, "page_size": paper.value, "logo": logo}.items():
-            self._preferences.set(key, value)
+        details = self.letterhead.details(self.notes.toPlainText())
         suggestion = self._preferences.folder("export") / f"{self._name} {date.today()}.pdf"
         path = ask_save_path(self, "Save the report", suggestion)
         return (details, path) if path else None
-
-    def _browse(self) -> None:
-        chosen = QFileDialog.getOpenFileName(self, "Choose a logo", "", "Pictures (*.png *.jpg *.jpeg)")[0]
-        self.logo.setText(chosen or self.logo.text())
