@@ -8,7 +8,7 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import ELEMENTS, strike_order
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.combs import at, best_comb, best_spacings, comb_scores, nearest, salience, without
-from bdx_desktop.dsp.envelope import EnvelopeMap, envelope_map
+from bdx_desktop.dsp.envelope import TONE_CLIP, EnvelopeMap, envelope_map
 from bdx_desktop.dsp.shaft_speed import SEARCH_RANGE, mains_distance, refine_shaft_speed
 
 SHAFT, CAGE, MAINS = 0, 1, 2
@@ -47,10 +47,14 @@ class Candidates:
 
 
 def find_candidates(
-    samples: Array, rate_hz: float, stated_shaft_hz: float, bearing: Bearing | None
+    samples: Array,
+    rate_hz: float,
+    stated_shaft_hz: float,
+    bearing: Bearing | None,
+    tone_clip: float = TONE_CLIP,
 ) -> Candidates:
     top_order = max(48.0, 5.5 * bearing.bpfi) if bearing else 48.0
-    envelopes = envelope_map(samples, rate_hz, stated_shaft_hz, top_order * stated_shaft_hz)
+    envelopes = envelope_map(samples, rate_hz, stated_shaft_hz, top_order * stated_shaft_hz, tone_clip)
     row = salience(envelopes)
     stated = stated_shaft_hz / envelopes.bin_hz
     shaft, shaft_strength = refine_shaft_speed(envelopes.tones, row, stated, envelopes.bin_hz)

@@ -11,7 +11,7 @@ from bdx_desktop.dsp.spectra import amplitude_spectrum
 
 # (parts that the range up to Nyquist is cut into, how many of the lowest are used)
 _BANK = ((1, 1), (2, 2), (4, 4), (8, 8), (16, 4))
-_TONE_CLIP = 2.5
+TONE_CLIP = 2.5
 _WHITENING_BLOCKS = 96
 
 
@@ -31,15 +31,20 @@ class EnvelopeMap:
     bin_hz: float
 
 
-def envelope_map(samples: Array, rate_hz: float, shaft_hz: float, top_hz: float) -> EnvelopeMap:
-    """Demodulate every band of a waveform that has no missing samples, up to `top_hz` of modulation."""
+def envelope_map(
+    samples: Array, rate_hz: float, shaft_hz: float, top_hz: float, tone_clip: float = TONE_CLIP
+) -> EnvelopeMap:
+    """Demodulate every band of a waveform that has no missing samples, up to `top_hz` of modulation.
+
+    Tones are first cut to `tone_clip` times the noise around them, so that they do not beat in the envelope.
+    """
     length = fft.prev_fast_len(len(samples) // 32, real=True) * 32
     bin_hz = rate_hz / length
     bins = int(top_hz / bin_hz)
     spectrum = fft.rfft(_normalised(samples[:length]))[:-1]
     magnitude = np.abs(spectrum) + np.float32(1e-12)
     level = local_median(magnitude[None], max(32, len(magnitude) // _WHITENING_BLOCKS))[0]
-    whitened = spectrum / np.maximum(level, magnitude / _TONE_CLIP)
+    whitened = spectrum / np.maximum(level, magnitude / tone_clip)
     # Unbalance and its low harmonics would swamp the unwhitened band.
     raw = np.where(np.arange(len(spectrum)) * bin_hz > min(12 * shaft_hz, rate_hz / 8), spectrum, 0)
 

@@ -1,6 +1,7 @@
 """Reads the envelope model's beliefs as a verdict, and abstains where they do not carry one."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import ELEMENT_WORDS, ELEMENTS, EnvelopeEvidence, Family, Verdict
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import STANDARD_GRAVITY, Quantity
-from bdx_desktop.dsp.candidates import MAINS, SHAFT, Candidates, find_candidates
+from bdx_desktop.dsp.candidates import HARMONICS, MAINS, SHAFT, Candidates, find_candidates
 from bdx_desktop.networks.envelope import (
     FOREIGN,
     SOUND,
@@ -28,6 +29,8 @@ _SURE_CAGE = 0.85
 # Some faults leave no trace, and the model learned only from those that do.
 _MOST_SOUND = 0.9
 _SURE_BLIND_FAULT = 0.85
+_KEPT_TONES, _SURE_WITH_TONES = 30.0, 0.85
+_WORTH_A_SECOND_LOOK = 20.0
 _SECOND_FAULT = 0.8
 # Gaussian noise has an envelope kurtosis of 2.
 _IMPULSIVE = 8.0
@@ -53,8 +56,7 @@ class Finding:
 
 
 def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Finding, EnvelopeEvidence]:
-    found = find_candidates(stretch.samples, stretch.rate_hz, stretch.shaft_hz, signal.bearing)
-    beliefs = model.beliefs(found)
+    found, beliefs = _look(model, stretch, signal.bearing)
     if beliefs.classes[SOUND] >= _SURE_SOUND:
         finding = _sound(found, beliefs, stretch, signal)
     elif signal.bearing:
@@ -63,6 +65,20 @@ def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Findi
         finding = _without_geometry(found, beliefs)
     lead = _line(found, beliefs, ELEMENTS.index(finding.verdict) if finding.faults else None)
     return finding, envelope_evidence(stretch, found, signal.bearing, finding.families, lead)
+
+
+def _look(model: EnvelopeModel, stretch: Stretch, bearing: Bearing | None) -> tuple[Candidates, Beliefs]:
+    """In noise, all that is left of a steady fault is tones. If cutting them shows no fault, keep them."""
+    find = partial(find_candidates, stretch.samples, stretch.rate_hz, stretch.shaft_hz, bearing)
+    found = find()
+    beliefs = model.beliefs(found)
+    has_lines = found.prominence[MAINS + 1 :, :HARMONICS].max() > _WORTH_A_SECOND_LOOK
+    if has_lines and beliefs.classes[SOUND] > 1 - _SURE_FAULT:
+        with_tones = find(_KEPT_TONES)
+        second = model.beliefs(with_tones)
+        if second.classes[1:FOREIGN].max() >= _SURE_WITH_TONES:
+            return with_tones, second
+    return found, beliefs
 
 
 def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal) -> Finding:

@@ -1,5 +1,7 @@
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import bdx_desktop as bdx
@@ -48,3 +50,13 @@ def test_the_evidence_sits_on_the_line_and_not_on_its_skirt(data_dir, record, rp
     assert family.frequency_hz == pytest.approx(
         spectrum.frequency_hz[near][spectrum.amplitude[near].argmax()], abs=0.12
     )
+
+
+@pytest.mark.parametrize(
+    ("record", "rpm", "verdict"), [(105, 1797, Verdict.INNER_RACE), (130, 1796, Verdict.OUTER_RACE)]
+)
+def test_a_steady_fault_is_found_in_as_much_noise(data_dir, record, rpm, verdict):
+    [signal] = bdx.read(data_dir / f"recordings/cwru/{record}.h5").signals
+    noise = np.random.default_rng(0).normal(0, signal.samples.std(), len(signal.samples))
+    noisy = replace(signal, samples=signal.samples + noise)
+    assert bdx.diagnose(noisy, shaft_rpm=rpm, bearing="6205", model="envelope").headline.verdict is verdict
