@@ -25,7 +25,8 @@ class About(QDialog):
             label("Rolling-bearing diagnosis from vibration files. It makes no network connection.", "muted"),
             spacing=2,
         )
-        self.text = QPlainTextEdit(readOnly=True, accessibleName="Licence")
+        self.text = QPlainTextEdit(readOnly=True)
+        self.text.setAccessibleName("Licence")
         self.names = contents_list(self._licences, "Libraries")
         self.names.currentTextChanged.connect(self._show_licence)
         self.names.setCurrentRow(0)

@@ -34,7 +34,8 @@ def pages() -> dict[Path, str]:
 
 
 def contents_list(names: Iterable[str], purpose: str) -> QListWidget:
-    result = QListWidget(accessibleName=purpose)
+    result = QListWidget()
+    result.setAccessibleName(purpose)
     result.setProperty("role", "contents")
     result.setFixedWidth(_LIST_WIDTH)
     result.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -45,7 +46,8 @@ def contents_list(names: Iterable[str], purpose: str) -> QListWidget:
 
 class Page(QTextBrowser):
     def __init__(self, texts: dict[Path, str]) -> None:
-        super().__init__(openLinks=False, accessibleName="Page")
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Page")
         self._texts = texts
         self.document().setDocumentMargin(22)
         self.anchorClicked.connect(self.follow)
@@ -80,7 +82,8 @@ class Manual(QDialog):
         self.setWindowTitle("BDX manual")
         self._texts = pages()
         self._paths = list(self._texts)
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search")
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
         self.search.setFixedWidth(_LIST_WIDTH)
         titles = (text.partition("\n")[0].lstrip("# ").replace("`", "") for text in self._texts.values())
         self.contents = contents_list(titles, "Pages")
