@@ -95,6 +95,9 @@ class EnvelopeModel:
 
     def beliefs(self, candidates: Candidates) -> Beliefs:
         geometry = None if candidates.geometry is None else torch.from_numpy(candidates.geometry)[None]
+        if torch.get_num_threads() > 1:
+            # On a busy PC, threads that wait for each other make so small a network several times slower.
+            torch.set_num_threads(1)
         with torch.inference_mode():
             outputs = self.network(torch.from_numpy(candidates.features)[None], geometry)
         return Beliefs(*(output[0].numpy() for output in outputs))

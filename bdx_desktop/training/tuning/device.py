@@ -45,7 +45,7 @@ def descend(
 def sparing_a_core() -> Iterator[None]:
     """The window needs one."""
     usual = torch.get_num_threads()
-    torch.set_num_threads(max(1, min(usual, (os.cpu_count() or 2) - 1)))
+    torch.set_num_threads(min(8, max(1, (os.cpu_count() or 2) - 1)))
     try:
         yield
     finally:
