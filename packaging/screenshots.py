@@ -87,9 +87,13 @@ def main(scratch: Path) -> None:
     window.set_theme(Theme.LIGHT)
     walk_through_the_wizard(window, scratch, capture)
     window.open_demo()
+    wait_until(lambda: window.workers.idle)
+    workspace = window.workspace
+    workspace.files.setCurrentRow(workspace.files.count() - 1)
+    capture("life.png")
+    workspace.files.setCurrentRow(0)
     capture("window.png")
 
-    workspace = window.workspace
     window.set_theme(Theme.DARK)
     workspace.page.tabs.setCurrentIndex(1)
     live = workspace.page.spectrogram_tab

@@ -33,7 +33,7 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
         )
 
     match = model.known.nearest(windows)
-    if match.distance_db <= model.familiar_within_db and match.label == NO_CLASS:
+    if _is_familiar(model, match) and match.label == NO_CLASS:
         return abstain(
             f"It knows this rig ({model.rig}), and this signal resembles a sensor away from the damaged "
             "bearing, which says little about the bearing beside it."
@@ -48,6 +48,18 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
     return Opinion(
         model.card.name, model.card.version, verdict, confidence, counted, reason, detail, timeline
     )
+
+
+def knows(model: Published, signal: Signal) -> bool:
+    """Whether the signal is familiar, without running the network."""
+    if signal.sample_rate_hz is None:
+        return False
+    windows = voting_windows(model.front, signal.samples, signal.sample_rate_hz)[1]
+    return len(windows) > 0 and _is_familiar(model, model.known.nearest(windows))
+
+
+def _is_familiar(model: Published, match: Match) -> bool:
+    return match.distance_db <= model.familiar_within_db
 
 
 def voting_windows(front: FrontEnd, samples: Array, rate_hz: float) -> tuple[Array, Array]:
@@ -72,7 +84,7 @@ def _piece_s(front: FrontEnd) -> float:
 
 
 def _standing(model: Published, match: Match, verdict: Verdict, confidence: float) -> tuple[bool, str]:
-    if not match.distance_db <= model.familiar_within_db:
+    if not _is_familiar(model, match):
         source = model.rig if model.card.tuned_from else f"the {model.rig} test rig"
         return False, (
             f"This signal is unlike those it was trained on ({source}): its spectrum differs "

@@ -11,11 +11,11 @@ from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, Inspection
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.plant import Judgement, Line, Machine, Result
 from bdx_desktop.domain.progress import SILENT, Progress
-from bdx_desktop.domain.signal import Recording, Signal
+from bdx_desktop.domain.signal import Recording
 from bdx_desktop.dsp.indicators import measure
 from bdx_desktop.dsp.lines import HARMONICS, band_envelopes, comb_size
-from bdx_desktop.networks.published import PUBLISHED_MODELS, Published, load_published
-from bdx_desktop.networks.voting import voting_windows
+from bdx_desktop.networks.published import PUBLISHED_MODELS, load_published
+from bdx_desktop.networks.voting import knows
 from bdx_desktop.workflows.diagnose import add_opinions, first_verdict
 from bdx_desktop.workflows.plant.recordings import trend_unit
 
@@ -40,14 +40,8 @@ def inspect_for(
 def _with_opinions(first: Inspection, networks: Sequence[str], progress: Progress) -> Inspection:
     """Networks that do not know the machine would be set aside, so they are not run: it halves an import."""
     signals = [each.signal for each in first.diagnoses if each.evidence]
-    is_known = any(_knows(load_published(name), signal) for name in networks for signal in signals)
+    is_known = any(knows(load_published(name), signal) for name in networks for signal in signals)
     return add_opinions(first, progress, networks) if is_known else first
-
-
-def _knows(network: Published, signal: Signal) -> bool:
-    assert signal.sample_rate_hz is not None
-    windows = voting_windows(network.front, signal.samples, signal.sample_rate_hz)[1]
-    return len(windows) > 0 and network.known.nearest(windows).distance_db <= network.familiar_within_db
 
 
 def analyse(machine: Machine, recording: Recording, progress: Progress = SILENT) -> Result:

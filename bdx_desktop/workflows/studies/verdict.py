@@ -159,7 +159,7 @@ def _decay(job: Job, progress: Progress) -> Rows:
         **{f"noise at {snr_db} dB SNR": partial(noisy, snr_db) for snr_db in (10, 0, -5)},
         **{f"at most {turns} turns": partial(cut, turns) for turns in (50, 25, 12)},
         **{f"at most {most_hz} Hz": partial(slower, most_hz) for most_hz in (12000, 6000)},
-        **{f"speed off by {error:.0%}": partial(misstated, error) for error in (0.02, 0.05, 0.075)},
+        **{f"speed off by {error:.1%}": partial(misstated, error) for error in (0.02, 0.05, 0.075)},
     }
     for index, (name, change) in enumerate(changes.items()):
         yield {"change": name, **_scored(_judged(job, progress.step(index, len(changes)), change))}
