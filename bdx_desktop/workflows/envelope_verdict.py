@@ -9,7 +9,15 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import ELEMENT_WORDS, ELEMENTS, EnvelopeEvidence, Family, Verdict
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import STANDARD_GRAVITY, Quantity
-from bdx_desktop.dsp.candidates import HARMONICS, MAINS, SHAFT, Candidates, find_candidates
+from bdx_desktop.dsp.candidates import (
+    BLIND_CANDIDATES,
+    HARMONICS,
+    MAINS,
+    PER_ELEMENT,
+    SHAFT,
+    Candidates,
+    find_candidates,
+)
 from bdx_desktop.networks.envelope import (
     FOREIGN,
     SOUND,
@@ -30,7 +38,7 @@ _SURE_CAGE = 0.85
 _MOST_SOUND = 0.9
 _SURE_BLIND_FAULT = 0.85
 _KEPT_TONES, _SURE_WITH_TONES = 30.0, 0.85
-_WORTH_A_SECOND_LOOK = 20.0
+_CLEAR_LINE = 20.0
 _SECOND_FAULT = 0.8
 # Gaussian noise has an envelope kurtosis of 2.
 _IMPULSIVE = 8.0
@@ -52,7 +60,7 @@ class Finding:
 
     @property
     def faults(self) -> tuple[Verdict, ...]:
-        return tuple(family.element for family in self.families if family.element in ELEMENTS)
+        return tuple(family.element for family in self.families) if self.verdict in ELEMENTS else ()
 
 
 def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Finding, EnvelopeEvidence]:
@@ -72,7 +80,7 @@ def _look(model: EnvelopeModel, stretch: Stretch, bearing: Bearing | None) -> tu
     find = partial(find_candidates, stretch.samples, stretch.rate_hz, stretch.shaft_hz, bearing)
     found = find()
     beliefs = model.beliefs(found)
-    has_lines = found.prominence[MAINS + 1 :, :HARMONICS].max() > _WORTH_A_SECOND_LOOK
+    has_lines = found.prominence[MAINS + 1 :, :HARMONICS].max() > _CLEAR_LINE
     if has_lines and beliefs.classes[SOUND] > 1 - _SURE_FAULT:
         with_tones = find(_KEPT_TONES)
         second = model.beliefs(with_tones)
@@ -98,11 +106,28 @@ def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal
             "cause those, and so do knocks from outside.",
             "Listen to the bearing, check its lubricant and temperature, and measure again.",
         )
+    if signal.bearing and (family := _faint_race_lines(found, rhythm, signal.bearing)):
+        return _abstain(
+            f"{_shown(found, family)} They are too faint to call damage, and too clear to dismiss.",
+            "Measure again in a week, close to the load zone, and see whether these lines have grown.",
+            family,
+        )
     checked = (
         "this bearing's fault frequencies" if signal.bearing else "a rate that a bearing fault would give"
     )
     reason = f"No impacts repeat at {checked}, beyond the traces that sound bearings show."
     return Finding(Verdict.HEALTHY, _MOST_SOUND * float(beliefs.classes[SOUND]), reason)
+
+
+def _faint_race_lines(found: Candidates, rhythm: float, bearing: Bearing) -> Family | None:
+    """Noise makes a fault's lines shallow, but leaves them standing as tall as the machine's own rhythms."""
+    for race, element in enumerate(ELEMENTS[:2]):
+        index = BLIND_CANDIDATES + PER_ELEMENT * race
+        order = found.frequency_hz[index] / found.frequency_hz[SHAFT]
+        first, *higher = found.prominence[index, :3] > _CLEAR_LINE
+        if first and any(higher) and _depth(found, index) > 0.8 * rhythm and abs(order - round(order)) > 0.02:
+            return found_family(found, index, element, bearing)
+    return None
 
 
 def _seems_stopped(found: Candidates, stretch: Stretch, signal: Signal) -> bool:

@@ -33,6 +33,7 @@ def test_the_scores_on_the_labelled_recordings_hold(data_dir):
     assert total["right"] >= 0.72 * 217
     assert total["wrong_element"] <= 0.05 * 217
     assert total["false_alarms"] <= 0.07 * 79
+    assert total["missed"] <= 0.1 * 217
     assert total["cleared"] >= 0.8 * 79
 
     cwru, *other_rigs, _ = evaluate_manifest(manifest)
@@ -60,3 +61,13 @@ def test_a_steady_fault_is_found_in_as_much_noise(data_dir, record, rpm, verdict
     noise = np.random.default_rng(0).normal(0, signal.samples.std(), len(signal.samples))
     noisy = replace(signal, samples=signal.samples + noise)
     assert bdx.diagnose(noisy, shaft_rpm=rpm, bearing="6205", model="envelope").headline.verdict is verdict
+
+
+def test_a_fault_whose_lines_still_stand_out_of_loud_noise_is_not_cleared(data_dir):
+    [signal] = bdx.read(data_dir / "recordings/cwru/105.h5").signals
+    noise = np.random.default_rng(0).normal(0, 1.8 * signal.samples.std(), len(signal.samples))
+    found = bdx.diagnose(
+        replace(signal, samples=signal.samples + noise), shaft_rpm=1797, bearing="6205"
+    ).headline
+    assert (found.verdict, found.faults) == (Verdict.INCONCLUSIVE, ())
+    assert "inner-race frequency" in found.reason
