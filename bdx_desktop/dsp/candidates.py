@@ -33,8 +33,8 @@ class Candidates:
     """A row per family: the shaft, the cage, the mains, the strongest others, then three per element.
 
     The last nine, and `geometry`, exist only if the bearing is known. `prominence[family, line]` holds the
-    harmonics and then the sidebands, and `depth[family, harmonic]` their modulation depth, in the family's
-    clearest band.
+    harmonics and then the sidebands, and `depth[family]` the harmonics' joint modulation depth, in the
+    family's clearest band.
     """
 
     features: Array
@@ -120,7 +120,7 @@ def find_candidates(
         geometry,
         fundamentals * envelopes.bin_hz,
         prominence[clearest],
-        depth[clearest][:, :HARMONICS],
+        np.linalg.norm(depth[clearest][:, :HARMONICS], axis=1),
         [envelopes.bands_hz[index] for index in band],
         shaft_strength,
         float(np.sort(envelopes.impulsiveness)[-3]),

@@ -99,7 +99,7 @@ def _sound(found: Candidates, beliefs: Beliefs, stretch: Stretch, signal: Signal
             "with no sign of a turning shaft.",
             "Check the sensor and the unit, then measure again while the machine runs.",
         )
-    rhythm = max(_depth(found, SHAFT), _depth(found, MAINS))
+    rhythm = float(found.depth[[SHAFT, MAINS]].max())
     if found.impulsiveness > _IMPULSIVE and rhythm < _EXPLAINING_DEPTH:
         return _abstain(
             "There are strong impacts without a rhythm. Late damage, dirt or a dry bearing "
@@ -125,7 +125,7 @@ def _faint_race_lines(found: Candidates, rhythm: float, bearing: Bearing) -> Fam
         index = BLIND_CANDIDATES + PER_ELEMENT * race
         order = found.frequency_hz[index] / found.frequency_hz[SHAFT]
         first, *higher = found.prominence[index, :3] > _CLEAR_LINE
-        if first and any(higher) and _depth(found, index) > 0.8 * rhythm and abs(order - round(order)) > 0.02:
+        if first and any(higher) and found.depth[index] > 0.8 * rhythm and abs(order - round(order)) > 0.02:
             return found_family(found, index, element, bearing)
     return None
 
@@ -152,7 +152,7 @@ def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
             "Check the bearing type and the shaft speed, then measure the neighbouring bearings.",
             family,
         )
-    depth = _depth(found, _line(found, beliefs, lead))
+    depth = float(found.depth[_line(found, beliefs, lead)])
     if damaged < _SURE_FAULT or (depth < VISIBLE_DEPTH and found.impulsiveness < VISIBLE_IMPULSIVENESS):
         return _abstain(
             f"There are signs of {ELEMENT_WORDS[ELEMENTS[lead]]} damage, too faint to be sure of."
@@ -169,7 +169,8 @@ def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
 
 def _without_geometry(found: Candidates, beliefs: Beliefs) -> Finding:
     damaged = 1 - float(beliefs.classes[SOUND])
-    family = found_family(found, _line(found, beliefs), Verdict.UNLOCATED, None)
+    line = _line(found, beliefs)
+    family = found_family(found, line, Verdict.UNLOCATED, None)
     if damaged < _SURE_BLIND_FAULT:
         remedy = "Choose the bearing, so that its own frequencies can be checked."
         return _abstain("There are signs of damage, too faint to be sure of.", remedy, family)
@@ -178,9 +179,7 @@ def _without_geometry(found: Candidates, beliefs: Beliefs) -> Finding:
     if by_element.max() >= _SURE_ELEMENT:
         reason += f" The pattern suggests {ELEMENT_WORDS[ELEMENTS[by_element.argmax()]]} damage."
     reason += " Choose the bearing to locate it."
-    return Finding(
-        Verdict.UNLOCATED, damaged, reason, families=(family,), depth=_depth(found, _line(found, beliefs))
-    )
+    return Finding(Verdict.UNLOCATED, damaged, reason, families=(family,), depth=float(found.depth[line]))
 
 
 def _abstain(reason: str, remedy: str = "", *families: Family) -> Finding:
@@ -196,8 +195,4 @@ def _shown(found: Candidates, *families: Family) -> str:
 def _line(found: Candidates, beliefs: Beliefs, element: int | None = None) -> int:
     """The family that is an element's line. The model also accepts its skirts, so depth picks among them."""
     belief = beliefs.families.sum(axis=1) if element is None else beliefs.families[:, element]
-    return int(np.argmax(belief * (np.linalg.norm(found.depth, axis=1) + 0.01)))
-
-
-def _depth(found: Candidates, index: int) -> float:
-    return float(np.linalg.norm(found.depth[index]))
+    return int(np.argmax(belief * (found.depth + 0.01)))

@@ -123,7 +123,7 @@ def _example(seed: tuple[int, ...]) -> dict[str, np.ndarray]:
         "blind_label": np.array(blind_label),
         "damaged": np.isfinite(true_hz),
         "lines": lines,
-        "depth": np.array(np.max(np.linalg.norm(found.depth, axis=1) * lines.any(axis=1))),
+        "depth": np.array(np.max(found.depth * lines.any(axis=1))),
         "impulsiveness": np.array(found.impulsiveness),
     }
 
