@@ -24,7 +24,9 @@ def _attributed(heard: Diagnosis, everyone: Sequence[Diagnosis]) -> Diagnosis:
     sources = [other for other in everyone if _explains(other, heard)]
     if not sources:
         return heard
-    source = max(sources, key=lambda other: _loudness(other, _found(other)[0]))
+    source = sources[0]
+    if len(sources) > 1:
+        source = max(sources, key=lambda other: _loudness(other, _found(other)[0]))
     frequency_hz = _found(source)[0].frequency_hz
     told = as_told(
         heard,
