@@ -3,6 +3,7 @@
 python run.py [FILE...]    open the window
 python run.py test [...]   run the tests
 python run.py bdx ...      the command line
+python run.py benchmark    time every feature
 python run.py package      build the installers into dist/
 """
 
@@ -61,16 +62,25 @@ def become(*command: object) -> None:
     os.execv(arguments[0], arguments)
 
 
+def become_in_clone(module: str, *arguments: str) -> None:
+    if data := os.environ.get("BDX_DATA"):
+        os.environ["BDX_DATA"] = str(Path(data).resolve())
+    os.chdir(ROOT)
+    become(PYTHON, "-m", module, *arguments)
+
+
 def main(arguments: list[str]) -> None:
     command, rest = arguments[0] if arguments else "", arguments[1:]
     if command in ("-h", "--help"):
         print(__doc__)
     elif command == "test":
         set_up("test")
-        if data := os.environ.get("BDX_DATA"):
-            os.environ["BDX_DATA"] = str(Path(data).resolve())
-        os.chdir(ROOT)
-        become(PYTHON, "-m", "pytest", *rest)
+        become_in_clone("pytest", *rest)
+    elif command == "benchmark":
+        set_up()
+        if not pip_install("--editable", f"{ROOT}[peers]"):
+            print("Could not install the peers, so BDX is timed alone.", file=sys.stderr)
+        become_in_clone("benchmarks", *rest)
     elif command == "package":
         if sys.platform != "linux" or platform.machine() != "x86_64":
             sys.exit("Both installers are built on x86-64 Debian or Ubuntu. See docs/installing.md.")

@@ -1,0 +1,41 @@
+"""Spreads a batch over every core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import current_thread
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_MOST_BYTES_AHEAD = 200_000_000
+_THREAD_NAME = "bdx-core"
+
+
+def on_every_core(
+    work: Callable[[Item], Result], items: Iterable[Item], bytes_of: Callable[[Item], int] = lambda _: 0
+) -> Generator[Result]:
+    """Like `map`, in order. It keeps only a few items ahead of its reader, and takes huge ones one by one.
+
+    Threads suffice, because NumPy, SciPy and torch let go of the interpreter while they compute.
+    """
+    if CORES == 1 or current_thread().name.startswith(_THREAD_NAME):
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(CORES, _THREAD_NAME)
+    ahead: deque[tuple[Future[Result], int]] = deque()
+    try:
+        for item in items:
+            size = bytes_of(item)
+            while ahead and (
+                len(ahead) >= 4 * CORES or size + sum(held for _, held in ahead) > _MOST_BYTES_AHEAD
+            ):
+                yield ahead.popleft()[0].result()
+            ahead.append((pool.submit(work, item), size))
+        while ahead:
+            yield ahead.popleft()[0].result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""BDX's benchmarks. `python run.py benchmark` runs them all."""
