@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QDeadlineTimer, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QDeadlineTimer, QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from bdx_desktop.gui.main_window import MainWindow
@@ -39,8 +39,7 @@ def run(paths: Sequence[str | Path] = ()) -> int:
     signal.signal(signal.SIGINT, lambda *_: window.close())
     if not window.isVisible():
         return 0
-    # From the event loop, so that a failure here leaves the window open too.
-    QTimer.singleShot(0, window, lambda: window.open_paths(paths))
+    window.start(paths)
     return QApplication.exec()
 
 

@@ -29,7 +29,7 @@ _LEFT = 66
 _MOST_SMOOTHED_POINTS = 500
 
 
-class Canvas(pg.PlotWidget):
+class Canvas(pg.GraphicsView):
     """The wheel zooms and dragging pans along x; y fits what is in view."""
 
     span_changed = Signal(float, float)
@@ -42,18 +42,17 @@ class Canvas(pg.PlotWidget):
         self.curves: list[pg.PlotCurveItem] = []
         self._pointer: QPointF | None = None
         self._colours = style.palette()
-        super().__init__(enableMenu=False)
-        self.box: pg.ViewBox = self.plotItem.getViewBox()
+        super().__init__()
+        self.box = pg.ViewBox(enableMenu=False)
+        self.centralLayout.addItem(self.box, 0, 0)
+        self.centralLayout.setContentsMargins(_LEFT, 7, 10, 21)
         self.image = pg.ImageItem(axisOrder="row-major")
         self.box.addItem(self.image)
         self.box.setMouseEnabled(y=False)
         self.box.disableAutoRange()
-        self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(_LEFT, 7, 10, 21)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
-        self.plotItem.showAxes(False)
         self.box.sigXRangeChanged.connect(self._view_moved)
         self.box.sigResized.connect(self._redraw)
         self.scene().sigMouseClicked.connect(self._scene_clicked)

@@ -91,8 +91,10 @@ class FileList(QListWidget):
 
     def _remove(self, document: Listed) -> None:
         # Qt announces the new row before it takes the old one out, when rows and documents would not match.
+        shown = self.current
         self.blockSignals(True)
         self.takeItem(self._listed.index(document))
         self._listed.remove(document)
         self.blockSignals(False)
-        self._announce()
+        if self.current is not shown:
+            self._announce()

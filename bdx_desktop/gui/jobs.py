@@ -24,12 +24,6 @@ def with_typed(recording: Recording, typed: Typed) -> tuple[Signal, ...]:
     )
 
 
-def load_model(progress: Progress) -> None:
-    from bdx_desktop.workflows.diagnose import warm_up
-
-    warm_up()
-
-
 def simulate_demo(progress: Progress) -> list[Recording]:
     from bdx_desktop.workflows.demo import demo_recordings
 

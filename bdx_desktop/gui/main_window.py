@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +13,8 @@ from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDragLeaveEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu
 
 from bdx_desktop.gui import style
+from bdx_desktop.gui.interpreter import SharedInterpreter
+from bdx_desktop.gui.loading import in_turns, load_model, load_pages
 from bdx_desktop.gui.menus import Menus
 from bdx_desktop.gui.notices import Activity, Banner
 from bdx_desktop.gui.preferences import Preferences
@@ -38,8 +39,7 @@ MAX_FILES_AT_ONCE = 200
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        # A collection that starts on a worker thread could destroy Qt objects there, and crash.
-        gc.disable()
+        self._interpreter = SharedInterpreter(self)
         self.preferences = Preferences()
         stored = self.preferences.get("theme", "")
         self.set_theme(next((theme for theme in Theme if theme == stored), Theme.SYSTEM))
@@ -70,14 +70,9 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def workspace(self) -> Workspace:
-        """Built on first use, which also starts loading the model."""
-        from pyqtgraph.util.garbage_collector import GarbageCollector
-
         from bdx_desktop.gui.plot import Context
         from bdx_desktop.gui.workspace import Workspace
 
-        self._collector = GarbageCollector()
-        self._collector.timer.setParent(self)
         workspace = Workspace(Context(self.workers, self.preferences, self.banner))
         workspace.open_requested.connect(self.ask_for_files)
         workspace.history_requested.connect(self.ask_for_history)
@@ -117,6 +112,19 @@ class MainWindow(QMainWindow):
         from bdx_desktop.gui.tuning.desk import ModelDesk
 
         return ModelDesk(self)
+
+    def start(self, paths: Iterable[str | Path]) -> None:
+        """Get the pages and the model ready without a stall, and open the command line's files."""
+
+        def open_and_load() -> None:
+            self.open_paths(paths)
+            # Whatever stops the model from loading is reported with the first file that needs it.
+            self.workers.analysis.submit(load_model, lambda _: None, lambda _: None, "Loading the model")
+
+        def build(_: object) -> None:
+            in_turns(self, lambda: self.workspace, self._offer_files, open_and_load)
+
+        self.workers.analysis.submit(load_pages, build, build, "Starting")
 
     def open_paths(self, paths: Iterable[str | Path]) -> None:
         workspace = self.workspace
@@ -182,7 +190,7 @@ class MainWindow(QMainWindow):
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.preferences.set("theme", theme.value)
-        style.apply_theme(theme)
+        style.apply_theme(theme, self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
@@ -213,14 +221,13 @@ class MainWindow(QMainWindow):
             self.plant_desk.close()
         if "workspace" in vars(self):
             self.workspace.remember()
-            self._collector.timer.stop()
         self.preferences.save()
         self.hide()
         self.workers.shut_down()
-        gc.enable()
+        self._interpreter.release()
 
     def _follow_system_theme(self) -> None:
-        style.apply_theme(self.theme)
+        style.apply_theme(self.theme, self)
 
     def _open_history(self, name: str) -> None:
         if name:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from bdx_desktop.domain.errors import BdxError, Cancelled
 from bdx_desktop.gui.widgets import IconLabel, ShortLabel, button, label, row, set_tone, tool
 from bdx_desktop.gui.worker import Workers
+
+_REFRESH_MS = 50
 
 
 class Banner(QFrame):
@@ -63,13 +65,20 @@ class Activity(QWidget):
         layout.setStretchFactor(self.message, 1)
         self.setLayout(layout)
         self.setFixedHeight(22)
+        self._soon = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._soon.timeout.connect(self._refresh)
         for worker in self._workers:
-            worker.changed.connect(self._refresh)
+            worker.changed.connect(self._refresh_soon)
         self._refresh()
 
     def cancel(self) -> None:
         for worker in self._workers:
             worker.cancel_all()
+
+    def _refresh_soon(self) -> None:
+        """The bar repaints the window at once, and a job may report thousands of times a second."""
+        if not self._soon.isActive():
+            self._soon.start()
 
     def _refresh(self) -> None:
         tasks = [task for worker in self._workers for task in worker.tasks]

@@ -9,8 +9,6 @@ from PySide6.QtCore import QDeadlineTimer, QEventLoop, QTimer
 
 from bdx_desktop.domain.errors import BdxError, ExportError
 from bdx_desktop.gui.app import show_window
-from bdx_desktop.gui.reporting import export_report
-from bdx_desktop.report.details import ReportDetails
 
 _PATIENCE_MS = 180_000
 
@@ -28,6 +26,9 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 def exercise_window(out_dir: Path) -> None:
     """Writes report.pdf and window.png, or raises a `BdxError` that says what failed."""
+    from bdx_desktop.gui.reporting import export_report
+    from bdx_desktop.report.details import ReportDetails
+
     out_dir.mkdir(parents=True, exist_ok=True)
     window = show_window()
     try:

@@ -9,7 +9,7 @@ from string import Template
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from bdx_desktop.charts.palette import DARK, FONT_FAMILY, FONT_FILES, LIGHT, Palette
 from bdx_desktop.locations import RESOURCES_DIR
@@ -59,15 +59,14 @@ def _install_font() -> None:
     QApplication.setFont(font(13))
 
 
-def apply_theme(theme: Theme) -> None:
+def apply_theme(theme: Theme, window: QWidget) -> None:
+    """Styles the window and all that it parents. Qt takes five times as long to restyle the application."""
     _install_font()
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colours = DARK if theme is Theme.DARK or (theme is Theme.SYSTEM and system_is_dark) else LIGHT
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    if colours is not palette() or not application.styleSheet():
-        application.setPalette(_qt_palette(colours))
-        application.setStyleSheet(_style_sheet(colours))
+    if colours is not palette() or not window.styleSheet():
+        QApplication.setPalette(_qt_palette(colours))
+        window.setStyleSheet(_style_sheet(colours))
 
 
 def _qt_palette(colours: Palette) -> QPalette:

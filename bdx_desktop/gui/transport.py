@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QSlider
 from bdx_desktop.gui import style
 from bdx_desktop.gui.widgets import Picker, button, label, row
 
-_FRAME_MS = 33
+_FRAME_MS = 16
 _SLIDER_STEPS = 10_000
 
 
@@ -26,7 +26,7 @@ class Transport(QFrame):
         self.setProperty("role", "card")
         self.position_s = self._duration_s = 0.0
         self._clock = QElapsedTimer()
-        self._timer = QTimer(self, interval=_FRAME_MS)
+        self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
         self.play_button = button("Play", self.toggle, "primary", "play")
         self.play_button.setFixedWidth(92)

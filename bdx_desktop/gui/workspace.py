@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -65,11 +64,6 @@ class Workspace(QSplitter):
         self.histories.changed.connect(self._history_changed)
         self.page.report_requested.connect(self.export_report)
         self.page.import_requested.connect(self.ask_how_to_import)
-        # Freezing keeps torch's many objects out of every later collection. Whatever stops the model from
-        # loading is reported with the first file that needs it.
-        context.workers.analysis.submit(
-            jobs.load_model, lambda _: gc.freeze(), lambda _: None, "Loading the model"
-        )
 
     @property
     def current(self) -> Document | None:
@@ -119,9 +113,10 @@ class Workspace(QSplitter):
             self.histories.close(self.files.current)
 
     def close_all(self) -> None:
+        self.files.setCurrentRow(-1)
         for history in list(self.histories.all):
             self.histories.close(history)
-        for document in sorted(self.documents.all, key=lambda each: each is self.current):
+        for document in list(self.documents.all):
             self.documents.close(document)
 
     def export_report(self) -> None:

@@ -141,7 +141,7 @@ def test_theme_unit_layout_and_recent_files_are_remembered(window, page, new_win
     page.unit.buttons["CPM"].click()
     window.workspace.toggle_sidebar()
     window.close()
-    style.apply_theme(style.Theme.LIGHT)
+    style.apply_theme(style.Theme.LIGHT, window)
 
     again = new_window()
     assert style.palette() is DARK

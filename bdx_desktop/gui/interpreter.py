@@ -1,0 +1,41 @@
+"""Sets Python up so that workers neither hold up the interface thread nor crash it."""
+
+from __future__ import annotations
+
+import gc
+import sys
+
+from PySide6.QtCore import QObject, QTimer
+
+# One repaint hands the interpreter over hundreds of times, and waits this long for a busy worker each time.
+_SWITCH_INTERVAL_S = 0.0002
+_COLLECT_MS = 100
+_MODULES_IN_A_LIBRARY = 20
+
+
+class SharedInterpreter(QObject):
+    """Collects garbage on its own thread: a collection on a worker could destroy Qt objects there."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._usual_interval_s = sys.getswitchinterval()
+        self._frozen_modules = 0
+        self._timer = QTimer(self, interval=_COLLECT_MS)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
+        gc.disable()
+
+    def release(self) -> None:
+        self._timer.stop()
+        sys.setswitchinterval(self._usual_interval_s)
+        gc.enable()
+
+    def _collect(self) -> None:
+        due = [age for age, limit in enumerate(gc.get_threshold()) if gc.get_count()[age] > limit]
+        if due:
+            gc.collect(max(due))
+        # A library's many objects never die, and would make every full collection a stall.
+        if len(sys.modules) > self._frozen_modules + _MODULES_IN_A_LIBRARY:
+            self._frozen_modules = len(sys.modules)
+            gc.freeze()
