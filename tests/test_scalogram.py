@@ -9,12 +9,13 @@ from bdx_desktop.dsp.scalogram import Morlet, scalogram
 
 @pytest.mark.parametrize("wavelet", [Morlet(1.0, 2.0), Morlet(2.0, 0.955)])
 @pytest.mark.parametrize(("length", "width"), [(1024, 256), (2560, 32), (999, 333)])
-def test_matches_pywavelets(wavelet, length, width):
+@pytest.mark.parametrize("rows", [40, 224])
+def test_matches_pywavelets(wavelet, length, width, rows):
     samples = np.random.default_rng(0).normal(size=length)
-    frequencies_hz = np.geomspace(200, 20_000, 40)
+    frequencies_hz = np.geomspace(200, 20_000, rows)
     name = f"cmor{wavelet.bandwidth}-{wavelet.centre}"
     exact, _ = pywt.cwt(samples, wavelet.centre * 48_000 / frequencies_hz, name, method="fft", precision=16)
-    expected = np.abs(exact).reshape(40, width, -1).mean(axis=-1)
+    expected = np.abs(exact).reshape(rows, width, -1).mean(axis=-1)
     found = scalogram(samples, 48_000, frequencies_hz, width, wavelet)
     assert np.linalg.norm(found - expected) < 0.02 * np.linalg.norm(expected)
 
@@ -30,6 +31,13 @@ def test_an_impact_between_columns_shows_in_its_column():
     samples = np.zeros(100_000)
     samples[37_123] = 1
     assert np.argmax(scalogram(samples, 1.0, np.array([0.3]), 100)) == 37
+
+
+def test_a_row_does_not_depend_on_how_many_lie_beside_it():
+    samples = np.random.default_rng(2).normal(size=1024)
+    frequencies_hz = np.geomspace(150, 3900, 321)
+    crowded, apart = (scalogram(samples, 8000, frequencies_hz[::step], 1024) for step in (1, 8))
+    assert np.abs(crowded[::8] - apart).max() < 2e-3 * apart.max()
 
 
 def test_a_batch_equals_its_members():
