@@ -15,6 +15,7 @@ from bdx_desktop.locations import MODELS_DIR, user_dir
 
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
+PUBLISHED_MODELS = ("dann-lstm", "mmdsc-cbam-bilstm")
 MAX_BYTES = {CARD_FILE: 2**22, WEIGHTS_FILE: 2**28}
 
 

@@ -3,12 +3,13 @@
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 from torch import nn
 
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
-from bdx_desktop.networks.cards import read_card, save_model_files
+from bdx_desktop.networks.cards import PUBLISHED_MODELS, read_card, save_model_files
 from bdx_desktop.networks.classes import FOUR_CLASSES, TEN_CLASSES, FaultClass
 from bdx_desktop.networks.dann_lstm import DannLstm
 from bdx_desktop.networks.familiarity import KnownShapes
@@ -20,7 +21,7 @@ _ARCHITECTURES = {
     "dann-lstm": (DannLstm, FOUR_CLASSES),
     "mmdsc-cbam-bilstm": (MmdscCbamBilstm, TEN_CLASSES),
 }
-PUBLISHED_MODELS = tuple(_ARCHITECTURES)
+_LOADING = Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,8 @@ class Published:
 
 
 def load_published(name_or_dir: str | Path) -> Published:
-    return _load(name_or_dir, read_card(name_or_dir).weights_sha256)
+    with _LOADING:
+        return _load(name_or_dir, read_card(name_or_dir).weights_sha256)
 
 
 @lru_cache(maxsize=4)

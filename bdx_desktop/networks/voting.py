@@ -10,6 +10,7 @@ from bdx_desktop.networks.classes import NO_CLASS, SIZES, VERDICTS, FaultClass, 
 from bdx_desktop.networks.familiarity import Match
 from bdx_desktop.networks.front_end import FrontEnd, standardised
 from bdx_desktop.networks.published import Published
+from bdx_desktop.networks.threads import use_one_thread
 
 MOST_WINDOWS = 96
 # Resampling rings at the ends of what it is given, so each window is cut from a longer piece.
@@ -32,6 +33,7 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
             f"It needs at least {math.ceil(100 * _piece_s(front)) / 100} s of vibration without gaps."
         )
 
+    use_one_thread()
     match = model.known.nearest(windows)
     if _is_familiar(model, match) and match.label == NO_CLASS:
         return abstain(
