@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,9 @@ from bdx_desktop.report.details import NO_DETAILS, ReportDetails
 
 if TYPE_CHECKING:
     from bdx_desktop.workflows.importing import Answers
+
+# For the first verdict to be drawn before the networks, and torch as it loads, take the interpreter.
+_HEAD_START_S = 0.1
 
 
 @dataclass(eq=False)
@@ -200,7 +204,7 @@ class Documents(QObject):
         document.pinned &= document.channel < len(original.signals)
         document.original, document.unread = original, False
         document.task = self._workers.background.submit(
-            partial(jobs.ask_other_models, inspection),
+            partial(jobs.ask_other_models_from, time.monotonic() + _HEAD_START_S, inspection),
             partial(self._completed, document),
             partial(self._failed, document),
             f"Asking the other models about {document.name}",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +51,13 @@ def analyse(
 
 def _content(recording: Recording) -> tuple[str, list[str]]:
     return recording.sha256, [signal.name for signal in recording.signals]
+
+
+def ask_other_models_from(start_s: float, inspection: Inspection, progress: Progress) -> Inspection:
+    """Waits until `time.monotonic()` reaches `start_s`."""
+    progress.cancelled.wait(start_s - time.monotonic())
+    progress.report(0)
+    return ask_other_models(inspection, progress)
 
 
 def ask_other_models(inspection: Inspection, progress: Progress) -> Inspection:

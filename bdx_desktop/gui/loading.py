@@ -30,6 +30,12 @@ def load_model(progress: Progress) -> None:
     warm_up()
 
 
+def load_networks(progress: Progress) -> None:
+    from bdx_desktop.workflows.opinions import warm_up_networks
+
+    warm_up_networks()
+
+
 def in_turns(window: QWidget, *steps: Callable[[], object]) -> None:
     """Run the steps in order, and let the window answer between them. Closing it drops the rest."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu
 
 from bdx_desktop.gui import style
 from bdx_desktop.gui.interpreter import SharedInterpreter
-from bdx_desktop.gui.loading import in_turns, load_model, load_pages
+from bdx_desktop.gui.loading import in_turns, load_model, load_networks, load_pages
 from bdx_desktop.gui.menus import Menus
 from bdx_desktop.gui.notices import Activity, Banner
 from bdx_desktop.gui.preferences import Preferences
@@ -113,13 +113,14 @@ class MainWindow(QMainWindow):
 
         return ModelDesk(self)
 
-    def start(self, paths: Iterable[str | Path]) -> None:
-        """Get the pages and the model ready without a stall, and open the command line's files."""
+    def start(self, paths: Sequence[str | Path]) -> None:
+        """Get the pages and the models ready without a stall, and open the command line's files."""
 
         def open_and_load() -> None:
             self.open_paths(paths)
-            # Whatever stops the model from loading is reported with the first file that needs it.
-            self.workers.analysis.submit(load_model, lambda _: None, lambda _: None, "Loading the model")
+            # Whatever stops a model from loading is reported with the first file that needs it.
+            for load in () if paths else (load_model, load_networks):
+                self.workers.background.submit(load, lambda _: None, lambda _: None, "Loading the models")
 
         def build(_: object) -> None:
             in_turns(self, lambda: self.workspace, self._offer_files, open_and_load)
