@@ -30,29 +30,38 @@ def inspect(
     as_json: options.AsJson = False,
 ) -> None:
     """List each file's channels, sample rate, unit and RMS."""
+    from bdx_desktop.domain.cores import on_every_core, size_of
     from bdx_desktop.workflows.opening import open_recording
 
     settings = options.settings_from(rate, unit=unit)
-    failed = False
-    for file in files:
+
+    def contents(file: str) -> dict[str, Any] | BdxError:
         try:
             recording = open_recording(file, settings)
             signals = recording.signals if channel is None else (recording.channel(channel),)
         except BdxError as error:
-            print_failure(file, error, as_json)
-            failed = True
-            continue
+            return error
         channels = [_described(signal) for signal in signals]
-        if as_json:
-            print_json(
-                {"file": file, "format": recording.format, "channels": channels, "notes": recording.notes}
-            )
-            continue
-        print(f"{file}: {recording.format}")
-        print_table(list(_COLUMNS.values()), [[each[key] for key in _COLUMNS] for each in channels])
-        for note in dict.fromkeys([*recording.notes, *(note for signal in signals for note in signal.notes)]):
-            print(f"  {note}")
+        return {"file": file, "format": recording.format, "channels": channels, "notes": recording.notes}
+
+    failed = False
+    for file, found in zip(files, on_every_core(contents, files, size_of), strict=True):
+        if isinstance(found, BdxError):
+            print_failure(file, found, as_json)
+            failed = True
+        elif as_json:
+            print_json(found)
+        else:
+            _print_contents(found)
     raise typer.Exit(int(failed))
+
+
+def _print_contents(found: dict[str, Any]) -> None:
+    channels = found["channels"]
+    print(f"{found['file']}: {found['format']}")
+    print_table(list(_COLUMNS.values()), [[each[key] for key in _COLUMNS] for each in channels])
+    for note in dict.fromkeys(note for each in (found, *channels) for note in each["notes"]):
+        print(f"  {note}")
 
 
 def _described(signal: "Signal") -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import csv
+import io
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,6 +13,8 @@ from typing import TYPE_CHECKING
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import ReadError, SettingError
 from bdx_desktop.locations import RESOURCES_DIR
+from bdx_desktop.readers.decoding import decode
+from bdx_desktop.readers.failures import reading
 from bdx_desktop.readers.tables import find_column, number_at, read_table
 
 if TYPE_CHECKING:
@@ -38,6 +42,7 @@ _HEADINGS = {
     "contact": ("contact deg", "contact angle deg", "contact angle", "angle"),
 }
 _ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
+SAVED_COLUMNS = ("designation", "maker", "type", *_ORDERS, "source")
 _GEOMETRY = ("elements", "element_diameter", "pitch_diameter")
 
 
@@ -51,21 +56,22 @@ def bundled_bearing(designation: str) -> Bearing:
 
 
 def read_saved_bearings(path: Path) -> tuple[Bearing, ...]:
-    """A list that the product wrote. It needs no pandas, which keeps the first verdict quick."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return tuple(
-            Bearing(
-                float(row["bpfo"]),
-                float(row["bpfi"]),
-                float(row["bsf"]),
-                float(row["ftf"]),
-                row["designation"],
-                row["maker"],
-                row["type"],
-                row["source"],
-            )
-            for row in csv.DictReader(file)
-        )
+    """A list that the product wrote needs no pandas. One that a spreadsheet saved again is like any other."""
+    if not path.stat().st_size:
+        return ()
+    with reading(path):
+        rows = csv.DictReader(io.StringIO(decode(path.read_bytes()), newline=""))
+        if {*(rows.fieldnames or ())} >= {*SAVED_COLUMNS}:
+            return tuple(_saved_bearing(row, rows.line_num) for row in rows)
+    return tuple(read_bearing_list(path))
+
+
+def _saved_bearing(row: dict[str, str], line: int) -> Bearing:
+    if None not in (*row, *row.values()):
+        with suppress(ValueError, SettingError):
+            bpfo, bpfi, bsf, ftf = (float(row[order]) for order in _ORDERS)
+            return Bearing(bpfo, bpfi, bsf, ftf, row["designation"], row["maker"], row["type"], row["source"])
+    raise ReadError(f"line {line} does not give a bearing and its four fault orders.")
 
 
 def read_bearing_list(path: Path) -> list[Bearing]:

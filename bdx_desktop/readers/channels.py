@@ -16,12 +16,12 @@ from bdx_desktop.readers.dates import as_datetime
 from bdx_desktop.readers.facts import Facts, Finding
 from bdx_desktop.readers.headings import HERTZ_PER, SECONDS_PER, is_unit, unit_key, vibration_unit
 from bdx_desktop.readers.limits import check_channels
-from bdx_desktop.readers.roles import assign_roles, seconds_per_unit, time_axis_for
-from bdx_desktop.readers.timebase import LEAST_RATE_IN_SECONDS_HZ, Timebase, fit_timebase, with_gaps
+from bdx_desktop.readers.roles import assign_roles
+from bdx_desktop.readers.time_axes import seconds_per_unit, time_axes_of
+from bdx_desktop.readers.timebase import Timebase, fit_timebase, with_gaps
 
 _DAY_S = 86400.0
 _AGREEMENT = 0.005
-_FASTEST_USUAL_KHZ = 300
 _SHORTER_CHANNEL_ROWS = 16
 _NO_UNIT = frozenset({"", "none", "-", "unknown", "n/a", "1"})
 
@@ -55,7 +55,7 @@ def find_channels(content: Content, hints: Hints) -> Channels:
     if not waveforms:
         raise ReadError(_no_waveform(content, spectra))
     check_channels(len(waveforms))
-    axes = {series: time_axis_for(series, roles.times) for series in waveforms}
+    axes = time_axes_of(waveforms, roles.times)
     clocks = {axis: _clock(axis, facts, hints) for axis in set(axes.values()) if axis}
     signals = {
         series: _signal(name, series, clocks[axis] if (axis := axes[series]) else None, facts)
@@ -138,7 +138,7 @@ def _rate(clock: _Clock | None, stated: Finding | None) -> tuple[Finding | None,
         return stated, ""
     timebase, unit_s = clock.timebase, clock.seconds_per_unit
     if stated:
-        units_s = (unit_s,) if unit_s else (1.0, 1e-3, 1e-6, 1e-9, 1 / stated.value)
+        units_s = (unit_s,) if unit_s else (*SECONDS_PER.values(), 1 / stated.value)
         errors = [abs(timebase.step * unit * stated.value - 1) for unit in units_s]
         # Where the unit is known, a long span of times is more exact than a nominal rate or a rounded step.
         if min(errors) <= max(1e-4 if unit_s else _AGREEMENT, 3 * timebase.doubt):
@@ -149,10 +149,10 @@ def _rate(clock: _Clock | None, stated: Finding | None) -> tuple[Finding | None,
     rate_hz = timebase.rate_hz(unit_s or 1.0)
     if not 1e-6 < rate_hz < 1e10:
         return stated, ""
-    if unit_s is None and rate_hz < LEAST_RATE_IN_SECONDS_HZ:
+    if unit_s is None and (rival := timebase.rival_to_seconds()):
         return None, (
-            f"“{clock.name}” has no unit: the sample rate is {rate_hz:g} Hz if it is in seconds, "
-            f"and {timebase.rate_hz(1e-3):g} Hz if in milliseconds."
+            f"“{clock.name}” has no unit: the sample rate is {rate_hz:.10g} Hz if it is in seconds, "
+            f"and {rival[1]:g} Hz if in {rival[0]}."
         )
     measured = Finding(rate_hz, f"times in “{clock.name}”" + ("" if unit_s else ", taken as seconds"))
     if stated and abs(rate_hz / stated.value - 1) > _AGREEMENT:
@@ -160,8 +160,6 @@ def _rate(clock: _Clock | None, stated: Finding | None) -> tuple[Finding | None,
             f"The file states {stated.value:g} Hz ({stated.where}), but its times give {rate_hz:g} Hz, "
             "which is used. Enter the rate if that is wrong."
         )
-    if unit_s is None and rate_hz < _FASTEST_USUAL_KHZ:
-        return measured, f"“{clock.name}” has no unit. If it is in milliseconds, enter {1000 * rate_hz:g} Hz."
     return measured, ""
 
 

@@ -14,6 +14,8 @@ _CLOCK = re.compile(
     r"\s*(?P<half>[AP]M)?\s*(?:Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<zone_h>\d\d):?(?P<zone_min>\d\d)?)?$",
     re.IGNORECASE,
 )
+_FRACTION = re.compile(r":\d\d[.,]")
+_LONGEST_MOMENT = 64
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-./])(\d\d?)\2(\d{1,4})\.?")
 _WORDED_DATE = re.compile(
     r"(?:[^\W\d]+,? )?(\d\d?\.?[- /]?[^\W\d]{3,}\.?|[^\W\d]{3,}\.? \d\d?),?[- /]?\d{2,4}"
@@ -32,20 +34,21 @@ def is_moment(text: str) -> bool:
     return bool(_NUMERIC_DATE.fullmatch(date) or _WORDED_DATE.fullmatch(date) or (clock and not date))
 
 
-def readings(cells: Sequence[str]) -> list[np.ndarray]:
+def readings(cells: Sequence[str] | np.ndarray) -> list[np.ndarray]:
     """Each way to read a column: one, or two (day first, month first) where `01/02/2024` leaves it open.
 
     Dates give datetime64[ns], and clock times alone timedelta64[ns]. What cannot be read is NaT.
     """
-    parts = [_split(cell) for cell in cells]
+    wholes, repeats, fractions = _whole_seconds(cells)
+    parts = [_split(cell) for cell in wholes]
     clocks = np.array([_clock_ns(clock) if clock else 0 for _, clock in parts], dtype="timedelta64[ns]")
-    if sum(bool(clock) and not date for date, clock in parts) > sum(bool(date) for date, _ in parts):
-        clocks[[bool(date) or not clock for date, clock in parts]] = np.timedelta64("NaT")
-        return [clocks]
-    day_first, month_first = (
-        np.array([_date_ns(date, order) for date, _ in parts], dtype=np.int64).view("datetime64[ns]") + clocks
-        for order in (True, False)
-    )
+    is_dated = np.array([bool(date) for date, _ in parts], bool)
+    is_clock_alone = np.array([bool(clock) for _, clock in parts], bool) & ~is_dated
+    if repeats[is_clock_alone].sum() > repeats[is_dated].sum():
+        clocks[~is_clock_alone] = np.timedelta64("NaT")
+        return [clocks.repeat(repeats) + fractions]
+    days = (np.array([_date_ns(date, order) for date, _ in parts], np.int64) for order in (True, False))
+    day_first, month_first = ((each.view("M8[ns]") + clocks).repeat(repeats) + fractions for each in days)
     unread = [int(np.isnat(reading).sum()) for reading in (day_first, month_first)]
     if unread[0] != unread[1] or np.array_equal(day_first, month_first, equal_nan=True):
         return [month_first if unread[1] < unread[0] else day_first]
@@ -64,6 +67,27 @@ def as_datetime(moment: np.generic) -> datetime | None:
     converted = moment.astype("datetime64[us]").item()
     # Instruments with no clock write the epoch of their software: 1904 or 1970.
     return converted if isinstance(converted, datetime) and converted.year > 1970 else None
+
+
+def _whole_seconds(cells: Sequence[str] | np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The cells with their fractions of a second zeroed, how often each then repeats, and those fractions.
+
+    A waveform's stamps differ in little else, so that leaves about one cell a second to be parsed.
+    """
+    fractions_ns = np.zeros(len(cells), np.int64)
+    fraction = _FRACTION.search(cells[len(cells) // 2]) if len(cells) > 1 else None
+    if not fraction or (width := max(map(len, cells))) > _LONGEST_MOMENT:
+        return list(cells), np.ones(len(cells), np.intp), fractions_ns.view("m8[ns]")
+    texts = np.array(cells, f"U{width}")
+    codes, start = texts.view(np.uint32).reshape(-1, width), fraction.end()
+    within = (codes[:, start - 4] == ord(":")) & np.isin(codes[:, start - 1], (ord("."), ord(",")))
+    for place, column in enumerate(codes.T[start : start + 9]):
+        within &= column - ord("0") < 10
+        digits = (column - ord("0")) * within
+        fractions_ns += digits * 10 ** (8 - place)
+        column -= digits
+    firsts = np.flatnonzero(np.r_[True, texts[1:] != texts[:-1]])
+    return texts[firsts].tolist(), np.diff(firsts, append=len(cells)), fractions_ns.view("m8[ns]")
 
 
 def _split(text: str) -> tuple[str, re.Match[str] | None]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -26,7 +27,7 @@ from bdx_desktop.readers.headings import (
     words,
 )
 from bdx_desktop.readers.numbers import is_number, parse_number
-from bdx_desktop.readers.timebase import LEAST_RATE_IN_SECONDS_HZ, rate_from_step
+from bdx_desktop.readers.timebase import Timebase, rate_from_step
 
 # Each pattern matches neighbouring words of a name, run together. The other words say what it is about.
 _RATE = (
@@ -56,6 +57,8 @@ _NOT_THE_CHANNEL = frozenset(
 )
 # Their formats define these in seconds.
 _STEPS_IN_SECONDS = ("wf_increment", "Delta_X", "Tinterval", "increment")
+# A header gives a step to about six figures.
+_STEP_DOUBT = 1e-5
 _QUANTITY = re.compile(r"\s*([-+]?[\d.,'’ \u00a0]*\d(?:[eE][-+]?\d+)?)\s*(\D.*)?")
 
 
@@ -71,6 +74,9 @@ class _Claim:
     scope: Scope
     other_words: frozenset[str]
     strength: int
+
+    def about(self, shared_scopes: int = 0) -> frozenset[str]:
+        return self.other_words | (path_words(self.scope[shared_scopes:]) - _FILLER)
 
 
 @dataclass(frozen=True)
@@ -113,7 +119,9 @@ def _fast_rate_hz(fact: Fact) -> float | None:
 
 def _step_as_rate_hz(fact: Fact) -> float | None:
     value, unit = _quantity(fact, SECONDS_PER)
-    in_seconds = value < (1 if fact.name in _STEPS_IN_SECONDS else 1 / LEAST_RATE_IN_SECONDS_HZ)
+    in_seconds = 1e-10 < value < 1 and (
+        fact.name in _STEPS_IN_SECONDS or not Timebase(value, _STEP_DOUBT).rival_to_seconds()
+    )
     step_s = value * SECONDS_PER.get(unit or ("s" if in_seconds else ""), math.nan)
     return rate_from_step(step_s) if 1e-10 < step_s < 1e6 else None
 
@@ -209,15 +217,20 @@ class Facts:
     def __init__(self, facts: Iterable[Fact], series: Iterable[Series]) -> None:
         self.conflicts: list[str] = []
         self._series_words = {each.path: path_words(each.path) for each in series}
-        self._claims: dict[str, list[_Claim]] = {}
+        self._paths_with: defaultdict[str, set[Scope]] = defaultdict(set)
+        for path, own_words in self._series_words.items():
+            for word in own_words:
+                self._paths_with[word].add(path)
+        self._claims: defaultdict[tuple[str, Scope], list[_Claim]] = defaultdict(list)
         for fact in facts:
             rule, others = _match(fact.name) or (None, frozenset())
             if rule and not others & _NOT_THE_CHANNEL and (value := rule.interpret(fact)) is not None:
                 claim = _Claim(Finding(value, fact.name.strip()), fact.scope, others, rule.strength)
-                self._claims.setdefault(rule.setting, []).append(claim)
+                for path in self._audience(claim):
+                    self._claims[rule.setting, path].append(claim)
 
     def find(self, setting: str, series: Series) -> Finding | None:
-        claims = self._claims.get(setting, ())
+        claims = self._claims[setting, series.path]
         ranked = [(rank, claim.finding) for claim in claims if (rank := self._rank(claim, series.path))]
         best = max((rank for rank, _ in ranked), default=None)
         rivals = {finding.value: finding for rank, finding in reversed(ranked) if rank == best}
@@ -239,22 +252,30 @@ class Facts:
 
     def recorded_at(self, series: Series) -> datetime | None:
         """The date and the time of day may be stated apart."""
-        claims = self._claims.get("recorded_at", ())
+        claims = self._claims["recorded_at", series.path]
         moments = [claim.finding.value for claim in claims if self._rank(claim, series.path)]
         date, clock = (next((each for each in moments if each.dtype.kind == kind), None) for kind in "Mm")
         if date is not None and clock is not None and date == date.astype("datetime64[D]"):
             date += clock
         return None if date is None else as_datetime(date)
 
+    def _named_by(self, about: frozenset[str]) -> set[Scope]:
+        paths = sorted((self._paths_with[word] for word in about), key=len)
+        return set.intersection(*paths) if paths else set(self._series_words)
+
+    def _audience(self, claim: _Claim) -> Collection[Scope]:
+        """The series that a claim may concern."""
+        if claim.scope in self._series_words:
+            return (claim.scope,)
+        return self._named_by(claim.about()) or self._series_words
+
     def _rank(self, claim: _Claim, path: Scope) -> tuple[int, ...] | None:
-        if claim.scope != path and claim.scope in self._series_words:
-            return None
         shared = 0
         while shared < min(len(path), len(claim.scope)) and path[shared] == claim.scope[shared]:
             shared += 1
-        about = claim.other_words | (path_words(claim.scope[shared:]) - _FILLER)
+        about = claim.about(shared)
         if about <= self._series_words[path]:
             return shared, len(about), claim.strength
-        if about & _NOT_THE_CHANNEL or any(about <= other for other in self._series_words.values()):
+        if about & _NOT_THE_CHANNEL or self._named_by(about):
             return None
         return shared, -1, claim.strength

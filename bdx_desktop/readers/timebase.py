@@ -9,9 +9,11 @@ import numpy as np
 
 from bdx_desktop.domain.signal import Array
 
-# Times with no unit that give less than this as seconds give a usual vibration rate as milliseconds.
-LEAST_RATE_IN_SECONDS_HZ = 99.0
-
+_FASTEST_RECORDER_HZ = 3e5
+_SLOWEST_RECORDER_HZ = 1000
+# Sound cards' rates are whole multiples of 60, and far more usual than times in minutes.
+_SOUND_CARD_RATES_HZ = (88_200, 96_000, 176_400, 192_000, 384_000)
+_LONGER_UNITS_S = {"minutes": 60.0, "hours": 3600.0, "days": 86400.0}
 _CHUNK = 2**18
 _LAG = 32
 _MOST_BACKWARD = 0.25
@@ -42,6 +44,25 @@ class Timebase:
         tolerance = exact * min(max(self.doubt, 1e-9), 1e-3)
         roundings = (float(f"{exact:.{digits}g}") for digits in range(1, 12))
         return next(rate for rate in roundings if abs(rate - exact) <= tolerance)
+
+    def rival_to_seconds(self) -> tuple[str, float] | None:
+        """Another unit in which times with no unit would give as likely a rate, and that rate."""
+        rate_hz = self.rate_hz(1.0)
+        if 1000 * rate_hz < _FASTEST_RECORDER_HZ:
+            return "milliseconds", self.rate_hz(1e-3)
+        rivals = {name: self.rate_hz(unit_s) for name, unit_s in _LONGER_UNITS_S.items()}
+        likely = [
+            (name, rival_hz)
+            for name, rival_hz in reversed(rivals.items())
+            if rival_hz >= _SLOWEST_RECORDER_HZ
+            and rival_hz.is_integer()
+            and _figures(rival_hz) <= _figures(rate_hz)
+        ]
+        return likely[0] if likely and rate_hz not in _SOUND_CARD_RATES_HZ else None
+
+
+def _figures(number: float) -> int:
+    return len(Decimal(str(number)).normalize().as_tuple().digits)
 
 
 def fit_timebase(times: np.ndarray) -> Timebase | None:

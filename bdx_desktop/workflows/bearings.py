@@ -6,11 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bdx_desktop.domain.bearing import Bearing
-from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.domain.errors import ReadError, SettingError
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.locations import user_dir
-from bdx_desktop.readers.bearing_list import bundled_bearings, read_bearing_list, read_saved_bearings
-from bdx_desktop.readers.failures import reading
+from bdx_desktop.readers.bearing_list import (
+    SAVED_COLUMNS,
+    bundled_bearings,
+    read_bearing_list,
+    read_saved_bearings,
+)
 from bdx_desktop.readers.numbers import parse_number
 
 # Seals, shields and clearance leave a bearing's inner geometry alone.
@@ -95,10 +99,15 @@ def _user_file() -> Path:
 
 
 def _user_bearings() -> tuple[Bearing, ...]:
-    if not _user_file().exists():
-        return ()
-    with reading(_user_file()):
+    """A damaged table is an error: passing over it could put a bundled row in place of the user's own."""
+    try:
         return read_saved_bearings(_user_file())
+    except (FileNotFoundError, NotADirectoryError):
+        return ()
+    except (ReadError, OSError) as error:
+        raise ReadError(
+            f"Your bearing table cannot be used: mend or remove {_user_file()}. {error}"
+        ) from error
 
 
 def _table() -> list[Bearing]:
@@ -118,5 +127,5 @@ def _save(added: list[Bearing]) -> None:
         scratch.parent.mkdir(parents=True, exist_ok=True)
         with scratch.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(["designation", "maker", "type", "bpfo", "bpfi", "bsf", "ftf", "source"])
+            writer.writerow(SAVED_COLUMNS)
             writer.writerows([b.designation, b.maker, b.kind, *b.orders, b.source] for b in bearings)

@@ -11,16 +11,19 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.domain.errors import ExportError, ReadError, SettingError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.domain.signal import NO_SETTINGS, Origin, Recording, Settings, Source
 from bdx_desktop.locations import user_dir
 from bdx_desktop.readers.content import NO_HINTS, Hints, Series
 from bdx_desktop.readers.files import Survey, survey_file
+from bdx_desktop.readers.headings import SECONDS_PER
+from bdx_desktop.readers.text.dialect import SEPARATORS
 from bdx_desktop.workflows.opening import open_recording
 
 PREVIEW_ROWS = 100
+ANSWERED_SETTINGS = ("sample_rate_hz", "unit", "sensitivity")
 REMEMBERED = Source(Origin.USER, "remembered for this file layout")
 
 
@@ -73,9 +76,14 @@ def open_with_answers(path: Path, answers: Answers | None = None, progress: Prog
     remembered = recall_answers(layout_of(recording))
     if remembered is None:
         return recording
-    if remembered.hints != NO_HINTS:
-        recording = open_recording(path, progress=progress, hints=remembered.hints)
-    recording = remembered.applied_to(recording)
+    try:
+        hinted = remembered.hints != NO_HINTS
+        recording = remembered.applied_to(
+            open_recording(path, progress=progress, hints=remembered.hints) if hinted else recording
+        )
+    except (ReadError, SettingError):
+        note = "The import answers remembered for this layout do not fit this file, and were not used."
+        return replace(recording, notes=(*recording.notes, note))
     signals = tuple(
         replace(
             signal,
@@ -103,12 +111,19 @@ def layout_of(recording: Recording) -> str:
 
 
 def recall_answers(layout: str) -> Answers | None:
+    """None if nothing usable is remembered, so that the user is asked again."""
     try:
         saved = json.loads(_memory(layout).read_text(encoding="utf-8"))
         settings = {name: Settings(**values) for name, values in saved["settings"].items()}
-        return Answers(Hints(**saved["hints"]), settings, tuple(saved["skipped"]))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, SettingError):
-        # Nothing usable is remembered, so the user is asked again.
+        hints = Hints(**saved["hints"])
+        is_sound = (
+            hints.separator in (None, *SEPARATORS)
+            and hints.time_unit in (None, *SECONDS_PER)
+            and isinstance(hints.time_column, str | None)
+            and all(each.given().keys() <= {*ANSWERED_SETTINGS} for each in settings.values())
+        )
+        return Answers(hints, settings, tuple(map(str, saved["skipped"]))) if is_sound else None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, SettingError):
         return None
 
 
@@ -121,7 +136,11 @@ def remember_answers(layout: str, answers: Answers) -> None:
 
 
 def forget_answers(layout: str) -> None:
-    _memory(layout).unlink(missing_ok=True)
+    try:
+        if recall_answers(layout):
+            _memory(layout).unlink(missing_ok=True)
+    except OSError as error:
+        raise ExportError(f"Could not remove {_memory(layout)}: {error.strerror}.") from error
 
 
 def _memory(layout: str) -> Path:

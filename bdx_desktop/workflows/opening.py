@@ -4,10 +4,10 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import NO_SETTINGS, Recording, Settings
 from bdx_desktop.readers.content import NO_HINTS, Hints
+from bdx_desktop.readers.failures import reading, unchanged
 from bdx_desktop.readers.files import read_recording
 from bdx_desktop.workflows.speed import with_tachometer
 
@@ -16,10 +16,8 @@ def open_recording(
     path: str | Path, settings: Settings = NO_SETTINGS, progress: Progress = SILENT, hints: Hints = NO_HINTS
 ) -> Recording:
     path = Path(path)
-    recording = read_recording(path, progress, hints)
-    try:
-        with path.open("rb") as file:
+    with unchanged(path):
+        recording = read_recording(path, progress, hints)
+        with reading(path), path.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise ReadError(f"{path.name} could not be read: {error.strerror}.") from error
     return with_tachometer(replace(recording, sha256=sha256)).with_settings(settings)

@@ -322,3 +322,35 @@ def test_a_missing_file_and_a_folder(tmp_path):
         read_recording(tmp_path / "a.csv")
     with pytest.raises(ReadError, match="is a folder"):
         read_recording(tmp_path)
+
+
+def lvm_segment(samples, start="10:00:00", comment=""):
+    return (
+        f"\t\nChannels\t1\t\nSamples\t{len(samples)}\t\nDate\t2024/03/01\t\nTime\t{start}\t\nX0\t0\t\nDelta_X\t0,001\t\n"
+        "***End_of_Header***\t\t\nX_Value\ta\tComment\n"
+    ) + "".join(f"\t{x}{comment * (n == 7)}\n".replace(".", ",") for n, x in enumerate(samples))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r\r\n"])
+def test_lvm_keeps_comments_out_and_pauses_open(tmp_path, line_end):
+    long = np.tile(X, 10)
+    segments = (
+        lvm_segment(long, comment="\tPump on, 3 bar")
+        + lvm_segment(Y, "10:00:50")
+        + lvm_segment(X, "10:00:52")
+    )
+    (tmp_path / "a.lvm").write_text(
+        ("LabVIEW Measurement\t\nX_Columns\tNo\n" + segments).replace("\n", line_end), newline=""
+    )
+    (signal,) = read_recording(tmp_path / "a.lvm").signals
+    assert signal.sample_rate_hz == 1000 and "after sample 20,000" in signal.notes[0]
+    np.testing.assert_allclose(signal.samples[np.isfinite(signal.samples)], np.r_[long, Y, X])
+
+
+def test_each_of_many_channels_keeps_its_own_settings_and_times(tmp_path):
+    variables = {}
+    for n in range(1, 201):
+        variables |= {f"Data0_AI_{n}": X[:64], f"Data0_time_AI_{n}": T[:64] / n, f"AI_{n}_rpm": 1000 + n}
+    scipy.io.savemat(tmp_path / "a.mat", variables)
+    settings = [(s.sample_rate_hz, s.shaft_rpm) for s in read_recording(tmp_path / "a.mat").signals]
+    assert settings == [(5120 * n, 1000 + n) for n in range(1, 201)]

@@ -9,6 +9,7 @@ import scipy.io
 import scipy.signal
 
 from bdx_desktop.domain.errors import ReadError
+from bdx_desktop.readers.dates import readings
 from bdx_desktop.readers.files import read_recording
 
 COUNT = 600
@@ -206,3 +207,54 @@ def test_a_number_cut_in_half_is_left_out(read, form):
     recording = read("fs=25600\na\n" + "\n".join(map(form.format, X))[:-4])
     assert_channels(recording, {"a": X[:-1]})
     assert "cut off" in recording.notes[0]
+
+
+def times_in(unit_s, rate_hz):
+    return "time,a\n" + "".join(f"{n / rate_hz / unit_s:.9g},{x}\n" for n, x in enumerate(X))
+
+
+@pytest.mark.parametrize(("unit", "unit_s", "rate_hz"), [
+    *((unit, unit_s, rate_hz) for unit, unit_s in (("minutes", 60), ("hours", 3600), ("days", 86400)) for rate_hz in (1000, 2560, 12000, 25600, 48828)),
+    ("milliseconds", 1e-3, 102400), ("milliseconds", 1e-3, 256000),
+])  # fmt: skip
+def test_times_in_an_unnamed_unit_give_no_wrong_rate(read, unit, unit_s, rate_hz):
+    (signal,) = read(times_in(unit_s, rate_hz)).signals
+    assert signal.sample_rate_hz is None and "has no unit" in signal.notes[0]
+    assert rate_hz != 25600 or f"25600 Hz if in {unit}" in signal.notes[0]
+
+
+@pytest.mark.parametrize("unit_s", [60, 3600, 86400])
+def test_a_stated_rate_settles_minutes_hours_and_days(read, unit_s):
+    assert_channels(read("fs=25600\n" + times_in(unit_s, 25600)), {"a": X})
+
+
+@pytest.mark.parametrize("rate_hz", [500, 12000, 30000, 44100, 48000, 64000, 96000, 97656, 102400, 192000, 1e6, 2.5e8])  # fmt: skip
+def test_times_that_can_only_be_seconds_give_the_rate(read, rate_hz):
+    assert read(times_in(1, rate_hz)).signals[0].sample_rate_hz == pytest.approx(rate_hz, rel=1e-6)
+
+
+@pytest.mark.parametrize(("template", "blank"), [("{x}", "\n"), ("{x}", "\n \n\n"), ("{x};", ";\n")])
+def test_blocks_that_only_blank_lines_part_are_separate_channels(read, template, blank):
+    text = "fs=25600\na\n" + rows(template) + blank + rows(template, Y) + blank
+    assert_channels(read(text), {"block 1/a": X, "block 2/a": Y})
+
+
+def test_long_blocks_may_differ_in_length(read):
+    text = "fs=25600\n" + rows("{x}") * 4 + "\n" + rows("{x}", Y) * 5
+    assert_channels(read(text), {"block 1/1": np.tile(X, 4), "block 2/1": np.tile(Y, 5)})
+
+
+def test_blank_lines_do_not_part_a_running_clock_or_pages(read):
+    assert_channels(read("t,a\n" + rows("{t},{x}") + "\n" + rows("{t},{x}", Y, COUNT / 25600)), {"a": np.r_[X, Y]})  # fmt: skip
+    paged = read("fs=25600\na\n" + (rows("{x}") + "\n") * 12)
+    assert_channels(paged, {"a": np.tile(X, 12)})
+    assert "12 pages" in paged.notes[0]
+
+
+@pytest.mark.parametrize("zone", ["", "Z", "+01:00"])
+def test_stamps_of_any_width_keep_their_fractions(zone):
+    times = np.datetime64("2024-03-01T09:59:58", "ns") + np.arange(4000) * np.timedelta64(1250, "us")
+    cells = [str(each).rstrip("0").rstrip(".").replace("T0", " ") + zone for each in times]
+    (found,) = readings([*cells, "", "End."])
+    np.testing.assert_array_equal(found[:-2], times - np.timedelta64("+" in zone, "h"))
+    assert np.isnat(found[-2:]).all()

@@ -12,6 +12,8 @@ from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.signal import Origin
 from bdx_desktop.readers.files import read_recording
 
+pytestmark = pytest.mark.filterwarnings("ignore::Warning:matio")
+
 
 def expected_rows():
     if not os.environ.get("BDX_DATA"):

@@ -6,6 +6,7 @@ import math
 import re
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,11 +41,20 @@ def read_hdf5(path: Path, hints: Hints, progress: Progress) -> Content:
     return content
 
 
+@contextmanager
+def open_hdf5(path: Path) -> Iterator[h5py.File]:
+    """Given a stream, libhdf5 takes no lock, and shares nothing with this process's other handles."""
+    import h5py
+
+    with path.open("rb") as stream, h5py.File(stream, "r") as file:
+        yield file
+
+
 def load_hdf5(path: Path, progress: Progress) -> tuple[dict[str, Any], list[str]]:
     """The file as nested dictionaries, and the names of the links to other files that were passed over."""
     import h5py
 
-    with h5py.File(path, "r", locking=False) as file:
+    with open_hdf5(path) as file:
         objects, outside = audit(file, path)
         groups: dict[str, dict[str, Any]] = {"": _attributes(file)}
         for index, (name, item) in enumerate(objects.items()):

@@ -12,9 +12,12 @@ import numpy as np
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.readers.content import Content, Hints
-from bdx_desktop.readers.formats.hdf5 import audit, is_hdf5
+from bdx_desktop.readers.formats.hdf5 import audit, is_hdf5, open_hdf5
 from bdx_desktop.readers.formats.mat_structure import check_v4, check_v5
 from bdx_desktop.readers.formats.variables import Table, collect
+
+# The loaders warn of MATLAB objects' display formats. A filter around each call would race between threads.
+warnings.filterwarnings("ignore", module=rf"matio\b|scipy\.io\.matlab\b|{__name__}$")
 
 
 def is_mat(head: bytes) -> bool:
@@ -33,19 +36,16 @@ def read_mat(path: Path, hints: Hints, progress: Progress) -> Content:
 def load_mat(path: Path) -> tuple[dict[str, Any], str]:
     """The file's variables as nested dictionaries, lists, tables and arrays, and its version."""
     version, has_objects = _checked_version(path)
-    with warnings.catch_warnings():
-        # They concern display formats of MATLAB objects.
-        warnings.simplefilter("ignore")
-        if has_objects or version == "v7.3":
-            from matio import load_from_mat
+    if has_objects or version == "v7.3":
+        from matio import load_from_mat
 
-            variables = load_from_mat(path, add_table_attrs=True)
-        else:
-            # scipy knows no tables, but loads sooner, and reads the UTF-8 text that mat-io fails on.
-            from scipy.io import loadmat
+        variables = load_from_mat(path, add_table_attrs=True)
+    else:
+        # scipy knows no tables, but loads sooner, and reads the UTF-8 text that mat-io fails on.
+        from scipy.io import loadmat
 
-            with path.open("rb") as file:
-                variables = loadmat(file)
+        with path.open("rb") as file:
+            variables = loadmat(file)
     return {name: _plain(value) for name, value in variables.items() if not name.startswith("__")}, version
 
 
@@ -72,9 +72,7 @@ def _checked_version(path: Path) -> tuple[str, bool]:
         return "v4", False
     if not is_hdf5(head):
         return "v5", check_v5(path)
-    import h5py
-
-    with h5py.File(path, "r", locking=False) as hdf5:
+    with open_hdf5(path) as hdf5:
         objects, outside = audit(hdf5, path)
     if outside:
         raise ReadError(f"{outside[0]} is a link to another file, which BDX does not follow. Open that file.")

@@ -1,21 +1,29 @@
 """Excel workbooks. Each sheet goes through the text reader, so titles, units and footers work alike."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
 from bdx_desktop.domain.errors import ReadError
-from bdx_desktop.domain.progress import Progress
-from bdx_desktop.readers.content import NO_HINTS, Content, Hints
+from bdx_desktop.domain.progress import SILENT, Progress
+from bdx_desktop.readers.content import Content, Hints
 from bdx_desktop.readers.limits import MAX_SHEET_CELLS, check_samples
 from bdx_desktop.readers.text.dialect import NoTable
 from bdx_desktop.readers.text.preamble import facts_in_lines
 from bdx_desktop.readers.text.reader import read_text
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 _SHORTEST_SHEET = 64
+_ROWS_A_REPORT = 8192
+_BLOCK_BYTES = 2**19
 
 
 def is_workbook(head: bytes) -> bool:
@@ -24,14 +32,12 @@ def is_workbook(head: bytes) -> bool:
 
 def read_workbook(path: Path, hints: Hints, progress: Progress) -> Content:
     content = Content("Excel workbook")
-    sheets = sheets_as_text(path)
+    sheets = sheets_as_text(path, progress.part(0, 0.8))
     tables: dict[str, Content] = {}
     for index, (name, text) in enumerate(sheets.items()):
         try:
-            stream = io.StringIO(text)
-            tables[name] = read_text(
-                stream, len(text), replace(NO_HINTS, separator="\t"), progress.step(index, len(sheets))
-            )
+            step = progress.part(0.8, 1).step(index, len(sheets))
+            tables[name] = read_text(io.StringIO(text), len(text), Hints(separator="\t"), step)
         except NoTable:
             continue
     rows = {
@@ -48,7 +54,7 @@ def read_workbook(path: Path, hints: Hints, progress: Progress) -> Content:
     return content
 
 
-def sheets_as_text(path: Path) -> dict[str, str]:
+def sheets_as_text(path: Path, progress: Progress = SILENT) -> dict[str, str]:
     """Each sheet as tab-separated text. Formulas give their saved results."""
     from python_calamine import CalamineWorkbook
 
@@ -56,14 +62,22 @@ def sheets_as_text(path: Path) -> dict[str, str]:
     sheets = {}
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
-        for name in workbook.sheet_names:
-            text = io.StringIO()
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                map(_spelled, row) for row in rows
-            )
-            sheets[name] = text.getvalue()
+        for index, name in enumerate(workbook.sheet_names):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            sheets[name] = _as_text(sheet, progress.step(index, len(workbook.sheet_names)))
     return sheets
+
+
+def _as_text(sheet: CalamineSheet, progress: Progress) -> str:
+    if sheet.start is None:
+        return ""
+    text, margin = io.StringIO(), [""] * sheet.start[1]
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for index, row in enumerate(sheet.iter_rows()):
+        if not index % _ROWS_A_REPORT:
+            progress.report(index / (sheet.start[0] + sheet.height))
+        writer.writerow([*margin, *map(_spelled, row)])
+    return text.getvalue()
 
 
 def _spelled(cell: object) -> str:
@@ -82,14 +96,21 @@ def _check_extent(path: Path) -> None:
         check_samples(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                xml = archive.read(name)
-                letters = max(
-                    set(re.findall(rb'c r="([A-Z]{1,3})\d', xml)), key=lambda c: (len(c), c), default=b""
-                )
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                rows = max(map(int, re.findall(rb'row r="(\d{1,9})"', xml)), default=0)
+                with archive.open(name) as xml:
+                    rows, columns = _extent(xml)
                 if rows * columns > MAX_SHEET_CELLS:
                     raise ReadError(
                         f"a sheet spans {rows:,} rows by {columns:,} columns, past the limit of "
                         f"{MAX_SHEET_CELLS:,} cells. Delete stray cells far from the data, or save it as CSV."
                     )
+
+
+def _extent(xml: IO[bytes]) -> tuple[int, int]:
+    """Rows and columns. Columns A to Z count as all there, which spares a match for each usual cell."""
+    rows, names, block = 0, {b"Z"}, b""
+    while more := xml.read(_BLOCK_BYTES):
+        block = block[-32:] + more
+        rows = max([rows, *map(int, re.findall(rb'row r="(\d{1,9})"', block))])
+        names.update(re.findall(rb'c r="([A-Z]{2,3})\d', block))
+    letters = max(names, key=lambda name: (len(name), name))
+    return rows, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import csv
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
+from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.readers.dates import readings
 from bdx_desktop.readers.limits import check_samples
 from bdx_desktop.readers.numbers import decimal_mark, parse_number
-from bdx_desktop.readers.text.dialect import COMMENT, EMPTY, MOMENT, NUMBER, TEXT, Dialect, kind_of
+from bdx_desktop.readers.text.dialect import BLANK, COMMENT, EMPTY, MOMENT, NUMBER, TEXT, Dialect, kind_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +30,7 @@ class Body:
 
     `first_words_row` is where a comment, heading or other text first stood among the rows.
     `spare_numbers` counts the numbers in the columns that were only watched.
+    `skips_lines` is set if a line before the last filled one gave no row.
     """
 
     columns: dict[int, np.ndarray] = field(default_factory=dict)
@@ -36,6 +39,7 @@ class Body:
     dates_in_doubt: bool = False
     first_words_row: int | None = None
     spare_numbers: Counter[int] = field(default_factory=Counter)
+    skips_lines: bool = False
 
     @property
     def has_words_inside(self) -> bool:
@@ -77,17 +81,18 @@ class Body:
 def read_body(
     stream: TextIO,
     dialect: Dialect,
-    headings: dict[int, str],
-    spare_columns: list[int],
-    expected_rows: int,
-    report: Callable[[float], None],
+    headings: Mapping[int, str] = MappingProxyType({}),
+    spare_columns: Sequence[int] = (),
+    expected_rows: int = 0,
+    progress: Progress = SILENT,
 ) -> Body:
     import pandas as pd
 
     body = Body()
     width = max([*dialect.columns, *spare_columns]) + 1
+    source = _Source(stream, dialect.separator, width)
     chunks = pd.read_csv(
-        _Padded(stream, dialect.separator, width),
+        source,
         sep=r"\s+" if dialect.separator == " " else dialect.separator,
         decimal="," if dialect.decimal == "," else ".",
         header=0,
@@ -103,25 +108,31 @@ def read_body(
     )
     with chunks:
         for chunk in chunks:
-            report(min(body.rows / max(expected_rows, 1), 1))
+            progress.report(min(body.rows / max(expected_rows, 1), 1), "Reading")
             for column in spare_columns:
                 body.spare_numbers[column] += _count_numbers(chunk.pop(column).to_numpy())
             body.append(_parse_chunk(chunk, dialect, headings, body), expected_rows)
             check_samples(body.rows * len(dialect.columns), body.rows * len(dialect.columns))
+    body.skips_lines = source.last_filled_line > body.rows
     body.finish()
     return body
 
 
-class _Padded:
+class _Source:
     """A stream behind a heading of full width. Without one, pandas goes by each chunk's own rows."""
 
     def __init__(self, stream: TextIO, separator: str, width: int) -> None:
         self._stream = stream
         self._heading = separator.join(map(str, range(width))) + "\n"
+        self._line_ends = self.last_filled_line = 0
 
     def read(self, size: int = -1) -> str:
         heading, self._heading = self._heading, ""
-        return heading + self._stream.read(size)
+        text = self._stream.read(size)
+        self._line_ends += text.count("\n")
+        if filled := len(text.rstrip(BLANK)):
+            self.last_filled_line = self._line_ends - text.count("\n", filled) + 1
+        return heading + text
 
     def __iter__(self) -> TextIO:
         return self._stream
@@ -134,7 +145,7 @@ def _count_numbers(cells: np.ndarray) -> int:
 
 
 def _parse_chunk(
-    chunk: pd.DataFrame, dialect: Dialect, headings: dict[int, str], body: Body
+    chunk: pd.DataFrame, dialect: Dialect, headings: Mapping[int, str], body: Body
 ) -> dict[int, np.ndarray]:
     cells = {column: values.to_numpy() for column, values in chunk.items()}
     if all(values.dtype.kind in "fiu" for values in cells.values()):
@@ -183,6 +194,6 @@ def _numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
 
 def _moments(cells: np.ndarray, body: Body) -> np.ndarray:
     """Of two ways to read a date, the right one makes a recording last the shorter time."""
-    possible = readings([str(cell) for cell in cells])
+    possible = readings(cells)
     body.dates_in_doubt |= len(possible) > 1
     return min(possible, key=lambda moments: np.ptp(moments[~np.isnat(moments)]) if len(possible) > 1 else 0)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import re
 from dataclasses import replace
-from functools import partial
 from itertools import islice, zip_longest
 from typing import TextIO
 
@@ -18,6 +17,7 @@ from bdx_desktop.readers.content import Content, Series
 from bdx_desktop.readers.failures import CUT_MID_ROW
 from bdx_desktop.readers.headings import SECONDS_PER, unit_key
 from bdx_desktop.readers.limits import MAX_CHANNELS
+from bdx_desktop.readers.probes import direction_of
 from bdx_desktop.readers.text.body import Body, read_body
 from bdx_desktop.readers.text.dialect import (
     EMPTY,
@@ -33,9 +33,9 @@ from bdx_desktop.readers.text.dialect import (
 )
 from bdx_desktop.readers.text.folds import unfolded
 from bdx_desktop.readers.text.preamble import facts_in_lines, read_preamble
-from bdx_desktop.readers.text.stacks import Block, find_blocks, have_one_heading
+from bdx_desktop.readers.text.stacks import Block, are_recordings, find_blocks, have_one_heading
 
-HEAD_CHARS = 2**16
+_HEAD_CHARS = 2**16
 HEAD_LINES = 200
 _LONGEST_HEAD_CHARS = 2**22
 _LEAST_LATE_VALUES = 16
@@ -45,7 +45,7 @@ _SENSOR_HEADINGS = ("channel", "ch", "axis", "sensor", "sensor_id", "channel_id"
 
 def first_lines(stream: TextIO) -> tuple[list[str], bool]:
     """The first lines, and whether they are all."""
-    text = stream.read(HEAD_CHARS)
+    text = stream.read(_HEAD_CHARS)
     while text.count("\n") < HEAD_LINES or _is_mostly_words(text[-2048:]):
         more = stream.read(len(text)) if len(text) < _LONGEST_HEAD_CHARS else ""
         if not more:
@@ -83,8 +83,7 @@ def read_columns(
         stream.seek(0)
         for _ in range(dialect.first_row):
             stream.readline()
-        report = partial(progress.report, message="Reading")
-        return read_body(stream, dialect, preamble.names, spare_columns, expected_rows, report)
+        return read_body(stream, dialect, preamble.names, spare_columns, expected_rows, progress)
 
     spare_columns = _spare_columns(top, heading, dialect)
     body = read_rows(spare_columns)
@@ -94,6 +93,12 @@ def read_columns(
         is_sensor = label_column is not None and _names_sensors(heading, label_column)
         if blocks and (is_sensor or not (body.runs_on() and have_one_heading(blocks))):
             return _read_blocks(stream, blocks, separator, progress, cell_units)
+    notes = []
+    if body.skips_lines and not any(map(direction_of, body.columns.values())):
+        blocks = find_blocks(stream, dialect, at_blank_lines=True)
+        if blocks and are_recordings(blocks):
+            return _read_blocks(stream, blocks, separator, progress, cell_units)
+        notes = [f"Blank lines part the rows into {len(blocks)} pages, which were joined."] if blocks else []
     if late := [column for column, count in body.spare_numbers.items() if count >= _LEAST_LATE_VALUES]:
         dialect = replace(
             dialect, columns=dict(sorted((dialect.columns | dict.fromkeys(late, NUMBER)).items()))
@@ -105,7 +110,7 @@ def read_columns(
         body.drop_text_rows()
     if body.rows < 2:
         raise NoTable("it has only one row of numbers, so it holds no waveform")
-    content = Content("Text", facts=preamble.facts, form=str(dialect))
+    content = Content("Text", facts=preamble.facts, notes=notes, form=str(dialect))
     lines_up = preamble.names and preamble.names.items() <= dict(enumerate(heading)).items()
     only_names = heading if lines_up and NUMBER not in map(kind_of, heading) else []
     content.notes += _unread_columns(top, only_names, spare_columns, dialect)

@@ -14,6 +14,7 @@ from bdx_desktop.readers.numbers import BLANKS, decimal_mark, is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 NUMBER, MOMENT, MISSING, EMPTY, TEXT = "nm?_t"
+BLANK = " \t,;\n"
 COMMENT = re.compile(r"\s*\"?(#(?![A-Z/0]+[!?A]\b)|%|//|!|\*|;\s*[^\W\d])")
 
 _SAMPLE_LINES = 16

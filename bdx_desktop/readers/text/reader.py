@@ -11,10 +11,10 @@ from typing import TextIO
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.readers.content import Content, Hints
-from bdx_desktop.readers.decoding import encoding_of
+from bdx_desktop.readers.decoding import open_text
 from bdx_desktop.readers.limits import MAX_CHANNELS, check_channels
 from bdx_desktop.readers.text.cells import have_units, rewriter_for, take_units, without_units
-from bdx_desktop.readers.text.columns import HEAD_CHARS, HEAD_LINES, first_lines, read_columns
+from bdx_desktop.readers.text.columns import HEAD_LINES, first_lines, read_columns
 from bdx_desktop.readers.text.dialect import (
     NUMBER,
     NoTable,
@@ -31,15 +31,10 @@ _TAIL_BYTES = 2048
 
 def read_text_file(path: Path, hints: Hints, progress: Progress) -> Content:
     size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(HEAD_CHARS)
-        while size > HEAD_CHARS and head[-1:] >= b"\x80":
-            # Stop between characters, in whichever encoding.
-            head = head[:-4]
-        encoding = encoding_of(head)
+    with open_text(path) as stream, path.open("rb") as file:
+        byte_order_mark = file.read(4)
         file.seek(max(size - _TAIL_BYTES, 0) // 4 * 4)
-        tail = (head[:4] + file.read()).decode(encoding, "replace")
-    with path.open(encoding=encoding, errors="replace") as stream:
+        tail = (byte_order_mark + file.read()).decode(stream.encoding, "replace")
         return read_text(stream, size, hints, progress, tail)
 
 

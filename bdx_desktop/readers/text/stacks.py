@@ -1,4 +1,4 @@
-"""Finds the blocks of a text in which channels stand one below another, under headings or beside labels."""
+"""Finds the blocks of a text in which channels stand one below another, and says where each starts."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from typing import TextIO
 
 from bdx_desktop.readers.blocks import SHORTEST_BLOCK
 from bdx_desktop.readers.limits import MAX_CHANNELS
-from bdx_desktop.readers.text.dialect import COMMENT, MOMENT, NUMBER, TEXT, Dialect, kind_of, split
+from bdx_desktop.readers.text.dialect import BLANK, COMMENT, MOMENT, NUMBER, TEXT, Dialect, kind_of, split
 
+_LONGER_THAN_A_PAGE = 2048
+_FEW = 8
 _STARTS_AS_NUMBER = re.compile(r'[\s",;]*[-+]?\.?\d')
 
 
@@ -24,7 +26,9 @@ class Block:
     rows: int = 0
 
 
-def find_blocks(stream: TextIO, dialect: Dialect, label_column: int | None) -> list[Block]:
+def find_blocks(
+    stream: TextIO, dialect: Dialect, label_column: int | None = None, at_blank_lines: bool = False
+) -> list[Block]:
     """Empty unless there are several, all long enough to be recordings and not pages."""
     stream.seek(0)
     above = [line for line in islice(stream, dialect.first_row) if line.strip()]
@@ -36,10 +40,11 @@ def find_blocks(stream: TextIO, dialect: Dialect, label_column: int | None) -> l
         block = blocks[-1]
         cells = split(line, dialect.separator) if label_column is not None else []
         label = cells[label_column] if label_column is not None and label_column < len(cells) else block.label
-        if block.rows and (label != block.label or (between and _is_heading(between, above))):
+        is_parted = between and (_has_blank(between) if at_blank_lines else _is_heading(between, above))
+        if block.rows and (label != block.label or is_parted):
             if block.rows < SHORTEST_BLOCK or len(blocks) > MAX_CHANNELS:
                 return []
-            block = Block(number - len(between), [each for each in between if each.strip()])
+            block = Block(number - len(between), [each for each in between if each.strip(BLANK)])
             blocks.append(block)
         block.label, block.rows, between = label, block.rows + 1, []
     return blocks if len(blocks) > 1 and max(block.rows for block in blocks[1:]) >= SHORTEST_BLOCK else []
@@ -48,6 +53,16 @@ def find_blocks(stream: TextIO, dialect: Dialect, label_column: int | None) -> l
 def have_one_heading(blocks: list[Block]) -> bool:
     """Whether the later blocks only repeat the first one's last line."""
     return all(block.heading[-1:] in ([], blocks[0].heading[-1:]) for block in blocks)
+
+
+def are_recordings(blocks: list[Block]) -> bool:
+    """Whether blocks that only blank lines part are long, or few and of one length, unlike pages."""
+    lengths = [block.rows for block in blocks if block.rows >= SHORTEST_BLOCK]
+    return min(lengths) >= _LONGER_THAN_A_PAGE or (len(set(lengths)) == 1 and len(lengths) <= _FEW)
+
+
+def _has_blank(lines: list[str]) -> bool:
+    return not all(line.strip(BLANK) for line in lines)
 
 
 def _is_row(line: str, dialect: Dialect) -> bool:
