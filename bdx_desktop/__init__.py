@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bdx_desktop.api import diagnose as diagnose
+    from bdx_desktop.api import diagnose_many as diagnose_many
     from bdx_desktop.api import fine_tune as fine_tune
     from bdx_desktop.api import forecast as forecast
     from bdx_desktop.api import read as read
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "api": ("read", "diagnose", "forecast", "fine_tune"),
+    "api": ("read", "diagnose", "diagnose_many", "forecast", "fine_tune"),
     "domain.bearing": ("Bearing",),
     "domain.diagnosis": ("Diagnosis", "Inspection", "Verdict"),
     "domain.errors": ("BdxError",),

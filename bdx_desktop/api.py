@@ -1,10 +1,12 @@
 """The functions that `import bdx_desktop` offers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bdx_desktop.domain.bearing import Bearing
+from bdx_desktop.domain.cores import on_every_core, size_of
 from bdx_desktop.domain.diagnosis import Inspection
 from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.domain.forecast import Forecast
@@ -51,6 +53,19 @@ def diagnose(
         source = Recording(source.name, (source,))
     recording = source if isinstance(source, Recording) else read(source)
     return inspect_channels(recording.with_settings(settings), channel, None if model is None else str(model))
+
+
+def diagnose_many(
+    sources: Iterable[str | Path | Recording | Signal], **options: Any
+) -> Iterator[Inspection | BdxError]:
+    """`diagnose` on every core, in order. A source that fails gives its error, and the rest go on."""
+    from bdx_desktop.workflows.batch import or_its_error
+
+    return on_every_core(
+        lambda source: or_its_error(partial(diagnose, source, **options)),
+        [sources] if isinstance(sources, str | Path) else sources,
+        lambda source: size_of(source) if isinstance(source, str | Path) else 0,
+    )
 
 
 def forecast(

@@ -42,10 +42,9 @@ def diagnose(
     settings = options.settings_from(rate, rpm, unit, sensitivity, bearing, orders, geometry, machine_class)
 
     from bdx_desktop.charts.wording import quality_notes
-    from bdx_desktop.report.details import PageSize, ReportDetails
     from bdx_desktop.workflows.batch import diagnose_rows, rows_of_files, rows_of_manifest
 
-    details = ReportDetails(machine, point, analyst, "", PageSize.LETTER if letter else PageSize.A4, logo)
+    details = options.details_from(analyst, letter, logo, machine, point)
     rows = rows_of_manifest(manifest) if manifest else rows_of_files(files or ())
     inspections, failed = [], False
     with progress_bar() as progress:

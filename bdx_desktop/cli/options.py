@@ -11,6 +11,7 @@ from bdx_desktop.domain.machine import MACHINE_CLASSES, MachineClass
 if TYPE_CHECKING:
     from bdx_desktop.domain.bearing import Bearing
     from bdx_desktop.domain.signal import Settings
+    from bdx_desktop.report.details import ReportDetails
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
 Channel = Annotated[str | None, Option(metavar="NAME", help="Use this channel only.")]
@@ -63,6 +64,14 @@ def settings_from(
         bearing=_bearing(bearing, orders, geometry),
         machine=None if machine is None else _machine(machine),
     )
+
+
+def details_from(
+    analyst: str, letter: bool, logo: Path | None, machine: str = "", point: str = ""
+) -> "ReportDetails":
+    from bdx_desktop.report.details import PageSize, ReportDetails
+
+    return ReportDetails(machine, point, analyst, "", PageSize.LETTER if letter else PageSize.A4, logo)
 
 
 def _bearing(name: str | None, orders: str | None, geometry: str | None) -> "Bearing | None":

@@ -2,9 +2,11 @@
 
 import json
 import math
+import signal
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -70,8 +72,25 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    """Ctrl+C reaches only the main thread, so it also cancels the job's other threads."""
+    progress = Progress()
+
+    def interrupt(*_: object) -> None:
+        progress.cancel()
+        raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        with _bar() as listener:
+            yield replace(progress, listener=listener)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[float, str], None] | None]:
     if not sys.stderr.isatty():
-        yield Progress()
+        yield None
         return
     from rich.console import Console
     from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
@@ -82,7 +101,7 @@ def progress_bar() -> Iterator[Progress]:
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
     ) as bar:
         task = bar.add_task("", total=1)
-        yield Progress(lambda fraction, message: bar.update(task, completed=fraction, description=message))
+        yield lambda fraction, message: bar.update(task, completed=fraction, description=message)
 
 
 def _cell(value: Any) -> str:

@@ -129,7 +129,10 @@ class Advice:
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """`reason` is the evidence in a sentence; `needs` names the missing settings, as in `Settings`."""
+    """`reason` is the evidence in a sentence; `needs` names the missing settings, as in `Settings`.
+
+    `could_hide_fault` marks a flawed measurement, such as a clipped one, on which no bearing is cleared.
+    """
 
     signal: Signal
     verdict: Verdict
@@ -143,6 +146,7 @@ class Diagnosis:
     opinions: tuple[Opinion, ...] = ()
     notes: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
+    could_hide_fault: bool = False
 
     @property
     def urgency(self) -> tuple[float, ...]:

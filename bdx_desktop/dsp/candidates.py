@@ -167,18 +167,25 @@ def _peak_near(rows: Array, bins: Array) -> Array:
 def _humps(envelopes: EnvelopeMap, fundamentals: Array) -> list[Array]:
     """Power in a narrow and a wide window around the first lines, which finds smeared ones."""
     centres = fundamentals[:, None] * np.array([0.5, 1, 2, 3])
-    running = np.cumsum(envelopes.prominence, axis=1)
     floor = at(envelopes.floor, centres)
     columns = []
     for relative_width in (0.006, 0.025):
         half_width = np.maximum(centres * relative_width, 1.5)
-        high = nearest(centres + half_width, running.shape[1])
-        low = np.minimum(nearest(centres - half_width, running.shape[1]), high)
-        excess = np.maximum(running[:, high] - running[:, low] - (high - low), 0)
+        high = nearest(centres + half_width, len(envelopes.tones))
+        low = np.minimum(nearest(centres - half_width, len(envelopes.tones)), high)
+        excess = np.maximum(_sums(envelopes.prominence, low, high) - (high - low), 0)
         significance = excess / np.sqrt(np.maximum(high - low, 1))
         columns += [_height(significance.max(axis=0)) / 2, _height(significance.mean(axis=0)) / 2]
         columns.append(_scaled(np.sqrt(excess * floor * (significance > 3)).max(axis=0)))
     return columns
+
+
+def _sums(rows: Array, low: Array, high: Array) -> Array:
+    """Of each row's bins after `low`, up to and including `high`."""
+    edges = np.union1d(low, high)
+    running = np.zeros((len(rows), len(edges)))
+    np.cumsum(np.add.reduceat(rows[:, 1 : edges[-1] + 1], edges[:-1], axis=1), axis=1, out=running[:, 1:])
+    return running[:, edges.searchsorted(high)] - running[:, edges.searchsorted(low)]
 
 
 def _height(prominence: Array) -> Array:

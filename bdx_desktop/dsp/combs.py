@@ -21,7 +21,7 @@ def salience(envelopes: EnvelopeMap) -> Array:
 
 def at(rows: Array, bins: Array) -> Array:
     """The values at the nearest bins. The first bin, which holds nothing, stands in outside the range."""
-    return rows[..., nearest(bins, rows.shape[-1])]
+    return rows.take(nearest(bins, rows.shape[-1]), axis=-1)
 
 
 def nearest(bins: Array, count: int) -> Array:

@@ -7,6 +7,7 @@ from scipy import fft
 
 from bdx_desktop.domain.diagnosis import Spectrum
 from bdx_desktop.domain.signal import Array
+from bdx_desktop.dsp.fourier import centred_to_one, lowest_lines
 from bdx_desktop.dsp.spectra import amplitude_spectrum
 
 # (parts that the range up to Nyquist is cut into, how many of the lowest are used)
@@ -44,11 +45,10 @@ def envelope_map(
     spectrum = fft.rfft(_normalised(samples[:length]))[:-1]
     magnitude = np.abs(spectrum) + np.float32(1e-12)
     level = local_median(magnitude[None], max(32, len(magnitude) // _WHITENING_BLOCKS))[0]
-    whitened = spectrum / np.maximum(level, magnitude / tone_clip)
+    whitened = spectrum * (1 / np.maximum(level, magnitude / tone_clip))
+    groups = [np.stack([spectrum, spectrum * (1 / magnitude)])]
     # Unbalance and its low harmonics would swamp the unwhitened band.
-    raw = np.where(np.arange(len(spectrum)) * bin_hz > min(12 * shaft_hz, rate_hz / 8), spectrum, 0)
-
-    groups = [np.stack([raw, spectrum / magnitude])]
+    groups[0][0, : int(min(12 * shaft_hz, rate_hz / 8) / bin_hz) + 1] = 0
     bands_hz = [(0.0, rate_hz / 2)] * 2
     for parts, used in _BANK:
         groups.append(whitened.reshape(parts, -1)[:used])
@@ -72,17 +72,15 @@ def envelope_spectrum(
     """The plain envelope spectrum of one band, in the waveform's own unit, as an analyser would show it."""
     length = fft.prev_fast_len(len(samples), real=True)
     low, high = (round(edge * length / rate_hz) for edge in band_hz)
-    band = fft.rfft(samples[:length] - samples.mean(dtype=np.float64))[low:high]
+    waveform, peak = centred_to_one(samples[:length])
+    band = lowest_lines(waveform, high)[low:]
     points = fft.next_fast_len(2 * len(band), real=True)
-    envelope = np.abs(fft.ifft(band, points)) * (2 * points / length)
-    spectrum = amplitude_spectrum(envelope, rate_hz * points / length)
-    shown = spectrum.frequency_hz <= top_hz
-    return Spectrum(spectrum.frequency_hz[shown], spectrum.amplitude[shown])
+    spectrum = amplitude_spectrum(np.abs(fft.ifft(band, points)), rate_hz * points / length, top_hz)
+    return Spectrum(spectrum.frequency_hz, spectrum.amplitude * (2 * peak * points / length))
 
 
 def _normalised(samples: Array) -> Array:
-    centred = samples - samples.mean(dtype=np.float64)
-    normalised = (centred / np.abs(centred).max()).astype(np.float32)
+    normalised, _ = centred_to_one(samples)
     # The step between a record's two ends would otherwise read as an impact in every band.
     edge = len(samples) // 100
     ramp = np.sin(np.linspace(0, np.pi / 2, edge, dtype=np.float32)) ** 2
@@ -95,18 +93,19 @@ def _modulation_power(bands: Array, bins: int) -> tuple[Array, Array]:
     """Inverting each slice of the spectrum alone gives its envelope at a reduced rate, which is cheap."""
     width = bands.shape[1]
     points = fft.next_fast_len(width + min(width, 2 * bins), real=True)
-    analytic = fft.ifft(bands, points)
-    energy = analytic.real**2 + analytic.imag**2
-    energy /= energy.mean(axis=1, keepdims=True) + np.float32(1e-30)
+    energy = np.abs(fft.ifft(bands, points))
+    energy *= energy
+    energy *= points / (np.einsum("bt->b", energy)[:, None] + np.float32(1e-25))
     kurtosis = np.einsum("bt,bt->b", energy, energy) / points
     # The logarithm keeps a few stray knocks from burying a steady rhythm.
-    envelope = np.log(energy + np.float32(0.5))
+    energy += 0.5
+    envelope = np.log(energy, out=energy)
     edge = points // 100
-    envelope -= envelope[:, edge : points - edge].mean(axis=1, keepdims=True)
+    envelope -= np.einsum("bt->b", envelope[:, edge : points - edge])[:, None] / (points - 2 * edge)
     envelope[:, :edge] = envelope[:, points - edge :] = 0
-    lines = fft.rfft(envelope)[:, : min(bins, width)] / points
+    lines = lowest_lines(envelope, min(bins, width))
     power = np.zeros((len(bands), bins), np.float32)
-    power[:, : lines.shape[1]] = lines.real**2 + lines.imag**2
+    power[:, : lines.shape[1]] = (np.abs(lines) / points) ** 2
     return power, kurtosis
 
 
@@ -118,7 +117,7 @@ def local_median(rows: Array, block: int) -> Array:
     medians = np.partition(rows[:, : blocks * block].reshape(len(rows), blocks, block), block // 2)[
         ..., block // 2
     ]
-    padded = np.pad(medians, ((0, 0), (1, 2)), mode="edge")
+    padded = medians.take(np.arange(-1, blocks + 2), axis=1, mode="clip")
     ramp = np.arange(block, dtype=np.float32) / block
     joined = padded[:, :-1, None] + np.diff(padded)[..., None] * ramp
     return joined.reshape(len(rows), -1)[:, block // 2 : block // 2 + count]

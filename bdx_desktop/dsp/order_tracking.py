@@ -5,6 +5,7 @@ from scipy import fft
 
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.envelope import local_median
+from bdx_desktop.dsp.fourier import centred_to_one, lowest_lines
 from bdx_desktop.dsp.spectra import hann
 
 _POINTS_PER_TURN = 48
@@ -29,7 +30,7 @@ def track_speed(samples: Array, rate_hz: float, shaft_hz: float) -> Array | None
     travelled = np.concatenate([[0], np.cumsum(np.exp(log_speed[1:]))])
     travelled /= travelled[-1]
     at_even_angles = np.interp(np.linspace(0, 1, len(travelled)), travelled, np.arange(len(travelled)))
-    tracked = np.stack([np.interp(at_even_angles, np.arange(len(row)), row) for row in carriers])
+    tracked = _between(carriers, at_even_angles)
     return travelled if _sharpness(tracked, turns) > _WORTHWHILE * _sharpness(carriers, turns) + 30 else None
 
 
@@ -40,22 +41,27 @@ def at_steady_speed(samples: Array, travelled: Array) -> Array:
     fine = fft.irfft(fft.rfft(centred), _OVERSAMPLING * length) * _OVERSAMPLING
     times = np.linspace(0, _OVERSAMPLING * (len(samples) - 1), len(travelled))
     position = np.interp(np.linspace(0, 1, len(samples)), travelled, times)
-    index, fraction = np.divmod(position[position < len(fine) - 1], 1)
-    below = index.astype(np.intp)
-    return fine[below] * (1 - fraction) + fine[below + 1] * fraction
+    return _between(fine, position[position < len(fine) - 1])
+
+
+def _between(rows: Array, positions: Array) -> Array:
+    """Each row's values at these fractional indices, on straight lines."""
+    below = positions.astype(np.intp)
+    lower, upper = (rows.take(index, axis=-1, mode="clip") for index in (below, below + 1))
+    return lower + (upper - lower) * (positions - below).astype(rows.dtype)
 
 
 def _carriers(samples: Array, turns: float) -> Array:
     """Two slow signals whose lines follow the shaft: the low orders, and the envelope of all above them."""
     points = fft.next_fast_len(round(_POINTS_PER_TURN * turns), real=True)
     length = fft.prev_fast_len(len(samples), real=True)
-    centred = samples[:length] - samples.mean(dtype=np.float64)
-    spectrum = fft.rfft((centred / np.abs(centred).max()).astype(np.float32))
+    spectrum = fft.rfft(centred_to_one(samples[:length])[0])
     magnitude = np.abs(spectrum) + np.float32(1e-12)
-    whitened = spectrum / local_median(magnitude[None], max(32, len(spectrum) // 96))[0]
-    energy = np.abs(fft.ifft(spectrum / magnitude, fft.next_fast_len(len(spectrum)))) ** 2
-    envelope = fft.rfft(np.log(energy / energy.mean() + 0.5))
-    slow = np.stack([fft.irfft(lines[: points // 2 + 1], points) for lines in (whitened, envelope)])
+    count, block = points // 2 + 1, max(32, len(spectrum) // 96)
+    whitened = spectrum[:count] / local_median(magnitude[None, : count + 2 * block], block)[0, :count]
+    energy = np.abs(fft.ifft(spectrum * (1 / magnitude), fft.next_fast_len(len(spectrum)))) ** 2
+    envelope = lowest_lines(np.log(energy / energy.mean() + 0.5), count)
+    slow = np.stack([fft.irfft(lines, points) for lines in (whitened, envelope)])
     return slow - slow.mean(axis=1, keepdims=True)
 
 
@@ -68,8 +74,7 @@ def _log_speed(carriers: Array, points_per_turn: float) -> Array:
     power = np.abs(fft.rfft(frames, padded)) ** 2
     floor = local_median(power.mean(axis=1), padded // 16)[:, None] + 1e-20
     lines = np.log1p(np.maximum(power / floor - 2, 0)).sum(axis=0)
-    bins = _LOG_ORDERS * padded / points_per_turn
-    rows = [np.pad(np.interp(bins, np.arange(len(row)), row), _MOST_DRIFT) for row in lines]
+    rows = np.pad(_between(lines, _LOG_ORDERS * padded / points_per_turn), ((0, 0), (_MOST_DRIFT,) * 2))
 
     width = len(_LOG_ORDERS)
     template, offset = rows[0][_MOST_DRIFT : _MOST_DRIFT + width].copy(), _MOST_DRIFT

@@ -62,8 +62,10 @@ def without_dropouts(samples: Array, rate_hz: float | None = None) -> Array:
     """Marks as missing what a cable or a logger spoiled: spells in which the value froze, and glitches."""
     block = max(32, round(0.004 * (rate_hz or 0)))
     blocks = samples[: len(samples) // block * block].reshape(-1, block)
+    starts = np.arange(0, blocks.size, block)
+    highest, lowest = (each.reduceat(blocks.ravel(), starts) for each in (np.maximum, np.minimum))
     with np.errstate(invalid="ignore"):
-        spans = np.subtract(blocks.max(axis=1), blocks.min(axis=1), dtype=np.float64)
+        spans = np.subtract(highest, lowest, dtype=np.float64)
     frozen = spans == 0
     if frozen.all():
         return samples

@@ -5,6 +5,7 @@ from scipy import fft
 
 from bdx_desktop.domain.diagnosis import Spectrum
 from bdx_desktop.domain.signal import Array
+from bdx_desktop.dsp.fourier import centred_to_one, lowest_lines
 
 HANN_BANDWIDTH_BINS = 1.5
 _SEGMENT_SAMPLES = 2**17
@@ -15,24 +16,28 @@ def hann(length: int) -> Array:
     return 0.5 - 0.5 * np.cos(np.arange(length, dtype=np.float32) * np.float32(2 * np.pi / length))
 
 
-def amplitude_spectrum(samples: Array, rate_hz: float) -> Spectrum:
+def amplitude_spectrum(samples: Array, rate_hz: float, top_hz: float = np.inf) -> Spectrum:
     """Hann-windowed, without the mean, averaged over segments if long. Missing samples add no power."""
     length = fft.prev_fast_len(
         min(len(samples), max(_SEGMENT_SAMPLES, round(_SEGMENT_S * rate_hz))), real=True
     )
     window = hann(length)
     segments = 1 + round(2 * (len(samples) - length) / length)
-    power = np.zeros(length // 2 + 1)
+    power = np.zeros(int(min(top_hz / rate_hz, 0.5) * length) + 1)
     window_energy = 0.0
     for start in np.linspace(0, len(samples) - length, segments).astype(int):
-        segment = samples[start : start + length].astype(np.float64)
+        segment, weights = samples[start : start + length], window
         present = np.isfinite(segment)
-        if present.any():
-            segment = np.where(present, segment - segment.mean(where=present), 0.0)
-            power += np.abs(fft.rfft(segment * window)) ** 2
-            window_energy += float(np.sum(window**2, where=present))
+        if not present.any():
+            continue
+        if not present.all():
+            segment = np.where(present, segment, segment[present].mean(dtype=np.float64))
+            weights = window * present
+        waveform, peak = centred_to_one(segment)
+        power += (np.abs(lowest_lines(waveform * weights, len(power))) * np.float64(peak)) ** 2
+        window_energy += float(np.square(weights).sum())
     scale = 2 * HANN_BANDWIDTH_BINS / (length * window_energy) if window_energy else 0.0
-    return Spectrum(fft.rfftfreq(length, 1 / rate_hz), np.sqrt(power * scale))
+    return Spectrum(np.arange(len(power)) * (rate_hz / length), np.sqrt(power * scale))
 
 
 def integrated(spectrum: Spectrum) -> Spectrum:

@@ -1,17 +1,25 @@
-"""The `envelope` model: candidate line families weigh each other up and name the damaged element."""
+"""The `envelope` model: candidate line families weigh each other up and name the damaged element.
 
+The network is written in what NumPy and torch share. Training runs it on torch for the gradients; a verdict
+runs it on NumPy, all members at once, and does not wait for torch to load.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
 from bdx_desktop.domain.diagnosis import ELEMENTS
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.signal import Array
-from bdx_desktop.dsp.candidates import CANDIDATES, Candidates
-from bdx_desktop.networks.cards import read_card
-from bdx_desktop.networks.weights import load_weights
+from bdx_desktop.dsp.candidates import CANDIDATES
+from bdx_desktop.networks.cards import damaged_weights, read_card, read_weights, save_model_files
 
 NAME = "envelope"
 # The record's classes: a sound bearing, each of ELEMENTS, and a fault that fits some other bearing.
@@ -19,64 +27,80 @@ SOUND, FOREIGN = 0, len(ELEMENTS) + 1
 CLASSES = FOREIGN + 1
 # Sound bearings leave traces up to this modulation depth and envelope kurtosis.
 VISIBLE_DEPTH, VISIBLE_IMPULSIVENESS = 0.07, 6.0
+_BLOCKS = ("blocks.0", "blocks.1")
+_HEADS = 4
 
 
-class Block(nn.Module):
-    def __init__(self, width: int, heads: int = 4) -> None:
-        super().__init__()
-        self.heads = heads
-        self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
-        self.merge = nn.Linear(width, width)
-        self.refine = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+def layer_sizes(features: int, geometry_features: int, width: int) -> dict[str, tuple[int, ...]]:
+    """A linear layer's inputs and outputs, or a layer norm's width. Each family also has a `role`."""
+    in_block = {
+        "project.0": (width,),
+        "project.1": (width, 3 * width),
+        "merge": (width, width),
+        "refine.0": (width,),
+        "refine.1": (width, 2 * width),
+        "refine.3": (2 * width, width),
+    }
+    return {
+        "describe": (features, 2 * width),
+        "place": (geometry_features, 2 * width),
+        "condense.1": (2 * width, width),
+        **{f"{block}.{name}": sizes for block in _BLOCKS for name, sizes in in_block.items()},
+        "blocks.2": (width,),
+        "family_head": (width, len(ELEMENTS)),
+        "record_head.0": (2 * width, width),
+        "record_head.2": (width, CLASSES + len(ELEMENTS)),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class EnvelopeNetwork:
+    """One set of weights describes every family, so what is learned about one element serves all.
+
+    `arrays` is `numpy` or `torch`. The first axis is a batch of records, or the members of an ensemble.
+    """
+
+    weights: Mapping[str, Any]
+    arrays: ModuleType
+
+    def logits(self, features: Any, geometry: Any | None) -> tuple[Any, Any, Any]:
+        """Of the record's class, of each element being damaged, and of each family being its line."""
+        families = (
+            self._linear("describe", features - 0.5) + self.weights["role"][..., : features.shape[-2], :]
         )
-
-    def forward(self, families: Tensor) -> Tensor:
-        query, key, value = self.project(families).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        heard = nn.functional.scaled_dot_product_attention(query, key, value)
-        families = families + self.merge(heard.transpose(1, 2).flatten(2))
-        return families + self.refine(families)
-
-
-class EnvelopeNetwork(nn.Module):
-    """One set of weights describes every family, so what is learned about one element serves all."""
-
-    def __init__(self, features: int, geometry_features: int, width: int) -> None:
-        super().__init__()
-        self.describe = nn.Linear(features, 2 * width)
-        self.place = nn.Linear(geometry_features, 2 * width)
-        self.role = nn.Parameter(torch.zeros(CANDIDATES, 2 * width))
-        self.condense = nn.Sequential(nn.ReLU(), nn.Linear(2 * width, width))
-        self.blocks = nn.Sequential(Block(width), Block(width), nn.LayerNorm(width))
-        self.family_head = nn.Linear(width, len(ELEMENTS))
-        self.record_head = nn.Sequential(
-            nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, CLASSES + len(ELEMENTS))
-        )
-
-    def forward(self, features: Tensor, geometry: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits of the record's class, of each element being damaged, and of each family being its line."""
-        described = self.describe(features - 0.5) + self.role[: features.shape[1]]
         if geometry is not None:
-            described = described + self.place(geometry)
-        families = self.blocks(self.condense(described))
-        record = self.record_head(torch.cat([families.amax(dim=1), families.mean(dim=1)], dim=1))
-        return record[:, :CLASSES], record[:, CLASSES:], self.family_head(families)
+            families = families + self._linear("place", geometry)
+        families = self._linear("condense.1", families.clip(0))
+        for block in _BLOCKS:
+            families = families + self._heard(block, families)
+            hidden = self._linear(f"{block}.refine.1", self._norm(f"{block}.refine.0", families))
+            families = families + self._linear(f"{block}.refine.3", hidden.clip(0))
+        families = self._norm("blocks.2", families)
+        pooled = self.arrays.concatenate([self.arrays.amax(families, 1), families.mean(1)], 1)[:, None]
+        record = self._linear("record_head.2", self._linear("record_head.0", pooled).clip(0))[:, 0]
+        return record[:, :CLASSES], record[:, CLASSES:], self._linear("family_head", families)
 
+    def softmax(self, logits: Any) -> Any:
+        odds = self.arrays.exp(logits - self.arrays.amax(logits, -1)[..., None])
+        return odds / odds.sum(-1)[..., None]
 
-class EnvelopeEnsemble(nn.ModuleList):
-    """Members agree on what simulation taught them and differ on the rest, which tempers confidence."""
-
-    def __init__(self, members: int, **sizes: int) -> None:
-        super().__init__(EnvelopeNetwork(**sizes) for _ in range(members))
-
-    def forward(self, features: Tensor, geometry: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
-        outputs = zip(*(member(features, geometry) for member in self), strict=True)
-        classes, damaged, families = (torch.stack(logits) for logits in outputs)
-        return (
-            classes.softmax(dim=-1).mean(dim=0),
-            damaged.sigmoid().mean(dim=0),
-            families.sigmoid().mean(dim=0),
+    def _heard(self, block: str, families: Any) -> Any:
+        projected = self._linear(f"{block}.project.1", self._norm(f"{block}.project.0", families))
+        query, key, value = (
+            projected.reshape(*families.shape[:2], 3, _HEADS, -1).swapaxes(0, 2).swapaxes(1, 3)
         )
+        attention = self.softmax(query @ key.mT / query.shape[-1] ** 0.5)
+        heard = self.arrays.moveaxis(attention @ value, 0, 2)
+        return self._linear(f"{block}.merge", heard.reshape(families.shape))
+
+    def _linear(self, layer: str, values: Any) -> Any:
+        return values @ self.weights[f"{layer}.weight"].mT + self.weights[f"{layer}.bias"][..., None, :]
+
+    def _norm(self, layer: str, values: Any) -> Any:
+        centred = values - values.mean(-1)[..., None]
+        standard = centred * ((centred * centred).mean(-1)[..., None] + 1e-5) ** -0.5
+        gain, offset = (self.weights[f"{layer}.{kind}"][..., None, :] for kind in ("weight", "bias"))
+        return standard * gain + offset
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,22 +112,43 @@ class Beliefs:
     families: Array
 
 
-@dataclass(frozen=True)
-class EnvelopeModel:
-    card: ModelCard
-    network: EnvelopeEnsemble
+class Ensemble:
+    """Members agree on what simulation taught them and differ on the rest, which tempers confidence."""
 
-    def beliefs(self, candidates: Candidates) -> Beliefs:
-        geometry = None if candidates.geometry is None else torch.from_numpy(candidates.geometry)[None]
-        if torch.get_num_threads() > 1:
-            # On a busy PC, threads that wait for each other make so small a network several times slower.
-            torch.set_num_threads(1)
-        with torch.inference_mode():
-            outputs = self.network(torch.from_numpy(candidates.features)[None], geometry)
-        return Beliefs(*(output[0].numpy() for output in outputs))
+    def __init__(self, members: Sequence[Mapping[str, Array]]) -> None:
+        self.members = members
+        stacked = {name: np.stack([member[name] for member in members]) for name in members[0]}
+        self._network = EnvelopeNetwork(stacked, np)
+
+    def beliefs(self, features: Array, geometry: Array | None) -> Beliefs:
+        classes, *chances = self._network.logits(features, geometry)
+        damaged, families = (0.5 + 0.5 * np.tanh(logits / 2).mean(axis=0) for logits in chances)
+        return Beliefs(self._network.softmax(classes).mean(axis=0), damaged, families)
+
+    def save(self, card: ModelCard, folder: Path) -> None:
+        named = {
+            f"{i}.{name}": each for i, member in enumerate(self.members) for name, each in member.items()
+        }
+        save_model_files(save(named), card, folder)
 
 
-@cache
-def load_envelope_model(name_or_dir: str = NAME) -> EnvelopeModel:
+def load_ensemble(name_or_dir: str) -> tuple[ModelCard, Ensemble]:
     card = read_card(name_or_dir)
-    return EnvelopeModel(card, load_weights(EnvelopeEnsemble(**card.config), name_or_dir))
+    return card, _load(name_or_dir, card.weights_sha256)
+
+
+@lru_cache(maxsize=4)
+def _load(name_or_dir: str, _weights_sha256: str) -> Ensemble:
+    """The hash keeps a model that was trained again in the same folder from being served stale."""
+    config = read_card(name_or_dir).config
+    try:
+        members: dict[str, dict[str, Array]] = {}
+        for key, values in sorted(load(read_weights(name_or_dir)).items()):
+            member, name = key.split(".", 1)
+            members.setdefault(member, {})[name] = values
+        ensemble = Ensemble(list(members.values()))
+        blank = (np.zeros((CANDIDATES, config[size])) for size in ("features", "geometry_features"))
+        np.asarray_chkfinite(ensemble.beliefs(*blank).classes)
+    except (LookupError, TypeError, ValueError, SafetensorError) as error:
+        raise damaged_weights(name_or_dir) from error
+    return ensemble

@@ -1,10 +1,13 @@
 """Diagnoses many files, or the rows of a manifest, carrying on past the bad ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
+from bdx_desktop.domain.cores import size_of, with_progress
 from bdx_desktop.domain.diagnosis import Inspection
 from bdx_desktop.domain.errors import BdxError, Cancelled, ModelError, ReadError, SettingError
 from bdx_desktop.domain.progress import SILENT, Progress
@@ -39,19 +42,35 @@ def diagnose_rows(
     progress: Progress = SILENT,
 ) -> Iterator[Outcome]:
     """One outcome a row, in order. A row's own settings and channel come before those given for all."""
-    opened = lru_cache(maxsize=1)(open_recording)
-    for index, row in enumerate(rows):
-        step = progress.step(index, len(rows))
-        step.report(0, row.path.name)
-        try:
+
+    def of_one_file(together: list[ManifestRow], step: Progress) -> list[Outcome]:
+        opened = cache(partial(open_recording, together[0].path, settings, step.part(0, 0.3)))
+
+        def inspected(index: int, row: ManifestRow) -> Inspection:
             if row.error:
                 raise SettingError(row.error)
-            recording = opened(row.path).with_settings(settings).with_settings(row.settings)
-            yield Outcome(row, inspect_channels(recording, row.channel or channel, model, step))
-        except (Cancelled, ModelError):
-            raise
-        except BdxError as error:
-            yield Outcome(row, error)
+            judging = step.part(0.3, 1).step(index, len(together))
+            return inspect_channels(
+                opened().with_settings(row.settings), row.channel or channel, model, judging
+            )
+
+        return [Outcome(row, or_its_error(partial(inspected, i, row))) for i, row in enumerate(together)]
+
+    files = [list(together) for _, together in groupby(rows, attrgetter("path"))]
+    for outcomes in with_progress(
+        of_one_file, files, progress, lambda each: each[0].path.name, lambda each: size_of(each[0].path)
+    ):
+        yield from outcomes
+
+
+def or_its_error(inspect: Callable[[], Inspection]) -> Inspection | BdxError:
+    """A bad file does not stop a batch. A cancellation or a bad model does."""
+    try:
+        return inspect()
+    except (Cancelled, ModelError):
+        raise
+    except BdxError as error:
+        return error
 
 
 def inspect_channels(
@@ -64,12 +83,10 @@ def inspect_channels(
     chosen = recording.channel(channel)
     alone = replace(recording, signals=(chosen,))
     _require_rate(alone)
-    # Sensors at other known places show whether a fault heard here belongs to a neighbour.
     others = [
         each for each in recording.signals if chosen.position and each.position not in ("", chosen.position)
     ]
-    together = inspect_recording(replace(recording, signals=(chosen, *others)), model, progress)
-    return Inspection(alone, together.diagnoses[:1])
+    return inspect_recording(alone, model, progress, others)
 
 
 def _require_rate(recording: Recording) -> None:

@@ -24,7 +24,7 @@ from bdx_desktop.networks.envelope import (
     VISIBLE_DEPTH,
     VISIBLE_IMPULSIVENESS,
     Beliefs,
-    EnvelopeModel,
+    Ensemble,
 )
 from bdx_desktop.workflows.evidence import describe, envelope_evidence, found_family
 from bdx_desktop.workflows.fitness import Stretch
@@ -63,7 +63,7 @@ class Finding:
         return tuple(family.element for family in self.families) if self.verdict in ELEMENTS else ()
 
 
-def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Finding, EnvelopeEvidence]:
+def judge(model: Ensemble, stretch: Stretch, signal: Signal) -> tuple[Finding, EnvelopeEvidence]:
     found, beliefs = _look(model, stretch, signal.bearing)
     if beliefs.classes[SOUND] >= _SURE_SOUND:
         finding = _sound(found, beliefs, stretch, signal)
@@ -75,15 +75,15 @@ def judge(model: EnvelopeModel, stretch: Stretch, signal: Signal) -> tuple[Findi
     return finding, envelope_evidence(stretch, found, signal.bearing, finding.families, lead)
 
 
-def _look(model: EnvelopeModel, stretch: Stretch, bearing: Bearing | None) -> tuple[Candidates, Beliefs]:
+def _look(model: Ensemble, stretch: Stretch, bearing: Bearing | None) -> tuple[Candidates, Beliefs]:
     """In noise, all that is left of a steady fault is tones. If cutting them shows no fault, keep them."""
     find = partial(find_candidates, stretch.samples, stretch.rate_hz, stretch.shaft_hz, bearing)
     found = find()
-    beliefs = model.beliefs(found)
+    beliefs = model.beliefs(found.features, found.geometry)
     has_lines = found.prominence[MAINS + 1 :, :HARMONICS].max() > _CLEAR_LINE
     if has_lines and beliefs.classes[SOUND] > 1 - _SURE_FAULT:
         with_tones = find(_KEPT_TONES)
-        second = model.beliefs(with_tones)
+        second = model.beliefs(with_tones.features, with_tones.geometry)
         if second.classes[1:FOREIGN].max() >= _SURE_WITH_TONES:
             return with_tones, second
     return found, beliefs

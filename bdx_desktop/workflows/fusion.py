@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from bdx_desktop.domain.diagnosis import ELEMENTS, Diagnosis, Opinion, Severity, Verdict
 from bdx_desktop.workflows.advice import advice_for
-from bdx_desktop.workflows.fitness import usable_stretch
 
 _FIRM = 0.9
 # Both learned from the same few bearings, so their agreement is no certainty.
@@ -53,7 +52,7 @@ def _is_open(diagnosis: Diagnosis, proposed: Verdict) -> bool:
     Nor does a network clear a bearing on a measurement that could hide a fault.
     """
     if not diagnosis.verdict.is_fault:
-        return proposed.is_fault or usable_stretch(diagnosis.signal).flaw is None
+        return proposed.is_fault or not diagnosis.could_hide_fault
     if not proposed.is_fault:
         return False
     is_firm = (diagnosis.confidence or 0.0) >= _FIRM and diagnosis.severity > Severity.EARLY

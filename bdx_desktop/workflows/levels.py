@@ -42,7 +42,7 @@ def measure_levels(signal: Signal) -> Levels:
 
 
 def velocity_spectrum(samples: Array, rate_hz: float, scale: Scale) -> Spectrum:
-    """In mm/s RMS."""
-    spectrum = amplitude_spectrum(samples, rate_hz)
+    """In mm/s RMS, to a little past the top of the zones' band."""
+    spectrum = amplitude_spectrum(samples, rate_hz, 1.05 * _TOP_HZ)
     velocity = integrated(spectrum) if scale.quantity is Quantity.ACCELERATION else spectrum
     return Spectrum(velocity.frequency_hz, velocity.amplitude * (1000 * scale.to_si))

@@ -15,9 +15,9 @@ _SAME_LINE = 0.006
 _CLEARLY_LOUDER = 1.5
 
 
-def attribute_faults(diagnoses: Sequence[Diagnosis]) -> tuple[Diagnosis, ...]:
+def attribute_faults(diagnoses: Sequence[Diagnosis], everyone: Sequence[Diagnosis]) -> tuple[Diagnosis, ...]:
     """Only channels known to sit at different places are compared: one bearing's three axes are not."""
-    return tuple(_attributed(diagnosis, diagnoses) for diagnosis in diagnoses)
+    return tuple(_attributed(diagnosis, everyone) for diagnosis in diagnoses)
 
 
 def _attributed(heard: Diagnosis, everyone: Sequence[Diagnosis]) -> Diagnosis:
@@ -26,8 +26,8 @@ def _attributed(heard: Diagnosis, everyone: Sequence[Diagnosis]) -> Diagnosis:
         return heard
     source = sources[0]
     if len(sources) > 1:
-        source = max(sources, key=lambda other: _loudness(other, _found(other)[0]))
-    frequency_hz = _found(source)[0].frequency_hz
+        source = max(sources, key=lambda other: _loudness(other, found_families(other)[0]))
+    frequency_hz = found_families(source)[0].frequency_hz
     told = as_told(
         heard,
         Verdict.INCONCLUSIVE,
@@ -47,18 +47,20 @@ def _explains(source: Diagnosis, heard: Diagnosis) -> bool:
         len(places) < 2
         or "" in places
         or source.verdict not in ELEMENTS
-        or not (_found(source) and _found(heard))
+        or not (found_families(source) and found_families(heard))
     ):
         return False
-    if len(heard.faults) > 1 or not _is_line_of(_found(heard)[0].frequency_hz, _found(source)[0]):
+    if len(heard.faults) > 1 or not _is_line_of(
+        found_families(heard)[0].frequency_hz, found_families(source)[0]
+    ):
         return False
-    family = _found(source)[0]
+    family = found_families(source)[0]
     return heard.verdict not in ELEMENTS or _loudness(source, family) > _CLEARLY_LOUDER * _loudness(
         heard, family
     )
 
 
-def _found(diagnosis: Diagnosis) -> list[Family]:
+def found_families(diagnosis: Diagnosis) -> list[Family]:
     families = diagnosis.evidence.families if diagnosis.evidence else ()
     return [family for family in families if family.harmonics]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from bdx_desktop.domain.diagnosis import ELEMENTS
@@ -15,16 +15,17 @@ from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.saving import replacing
-from bdx_desktop.dsp.candidates import BLIND_CANDIDATES, find_candidates
+from bdx_desktop.dsp.candidates import BLIND_CANDIDATES, CANDIDATES, find_candidates
 from bdx_desktop.networks.envelope import (
     FOREIGN,
     NAME,
     SOUND,
     VISIBLE_DEPTH,
     VISIBLE_IMPULSIVENESS,
-    EnvelopeEnsemble,
+    Ensemble,
+    EnvelopeNetwork,
+    layer_sizes,
 )
-from bdx_desktop.networks.weights import save_model
 from bdx_desktop.simulation.records import random_record
 
 SHARDS, SHARD_RECORDS = 31, 1000
@@ -32,7 +33,7 @@ MEMBERS, EPOCHS, BATCH, WIDTH = 4, 10, 128, 64
 _BLIND_SHARE = 0.25
 _EXAMPLE_MODULES = (
     *(f"simulation.{name}" for name in ("scene", "defects", "background", "records")),
-    *(f"dsp.{name}" for name in ("envelope", "combs", "shaft_speed", "candidates")),
+    *(f"dsp.{name}" for name in ("fourier", "envelope", "combs", "shaft_speed", "candidates")),
 )
 
 Examples = dict[str, Tensor]
@@ -44,19 +45,21 @@ def train(job: Job, progress: Progress) -> ModelCard:
         _shard(job, index, records, progress.part(0, 0.7).step(index, shards)) for index in range(shards)
     )
     examples = _without_hidden_faults({key: torch.cat([part[key] for part in parts]) for key in validation})
-    config = {
-        "members": MEMBERS,
+    sizes = {
         "features": examples["features"].shape[2],
         "geometry_features": examples["geometry"].shape[2],
         "width": WIDTH,
     }
     torch.manual_seed(job.seed)
-    ensemble = EnvelopeEnsemble(**config)
-    for index, member in enumerate(ensemble):
+    members = [_untrained(**sizes) for _ in range(MEMBERS)]
+    for index, member in enumerate(members):
         _fit(member, examples, epochs, progress.part(0.7, 1).step(index, MEMBERS))
-    with torch.inference_mode():
-        classes, _, _ = ensemble.eval()(validation["features"].float(), validation["geometry"].float())
-    accuracy = (classes.argmax(dim=1) == validation["label"]).float().mean().item()
+    ensemble = Ensemble([{name: w.detach().numpy() for name, w in each.weights.items()} for each in members])
+    held_out = zip(
+        validation["features"].float().numpy(), validation["geometry"].float().numpy(), strict=True
+    )
+    named = [ensemble.beliefs(*record).classes.argmax() for record in held_out]
+    accuracy = float(np.mean(named == validation["label"].numpy()))
     card = ModelCard(
         name=NAME,
         version="1",
@@ -74,10 +77,18 @@ def train(job: Job, progress: Progress) -> ModelCard:
             "docs/accuracy.md, are development figures.",
         ],
         scores={f"accuracy on {records:,} held-out simulated records": round(accuracy, 3)},
-        config=config,
+        config={"members": MEMBERS, **sizes},
     )
-    save_model(ensemble, card, job.out_dir)
+    ensemble.save(card, job.out_dir)
     return card
+
+
+def _untrained(features: int, geometry_features: int, width: int) -> EnvelopeNetwork:
+    weights = {"role": nn.Parameter(torch.zeros(CANDIDATES, 2 * width))}
+    for name, sizes in layer_sizes(features, geometry_features, width).items():
+        layer = nn.Linear(sizes[0], sizes[1]) if len(sizes) == 2 else nn.LayerNorm(sizes[0])
+        weights.update(layer.named_parameters(prefix=name))
+    return EnvelopeNetwork(weights, torch)
 
 
 def _without_hidden_faults(examples: Examples) -> Examples:
@@ -128,10 +139,10 @@ def _example(seed: tuple[int, ...]) -> dict[str, np.ndarray]:
     }
 
 
-def _fit(network: torch.nn.Module, examples: Examples, epochs: int, progress: Progress) -> None:
+def _fit(network: EnvelopeNetwork, examples: Examples, epochs: int, progress: Progress) -> None:
     count = len(examples["label"])
     batches = [batch for _ in range(epochs) for batch in torch.randperm(count).split(BATCH)]
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    optimiser = torch.optim.AdamW(network.weights.values(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 3e-3, total_steps=len(batches) + 20, pct_start=0.1
     )
@@ -140,23 +151,23 @@ def _fit(network: torch.nn.Module, examples: Examples, epochs: int, progress: Pr
         loss = _loss(network, {key: values[batch] for key, values in examples.items()})
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        torch.nn.utils.clip_grad_norm_(network.weights.values(), 1.0)
         optimiser.step()
         schedule.step()
 
 
-def _loss(network: torch.nn.Module, batch: Examples) -> Tensor:
+def _loss(network: EnvelopeNetwork, batch: Examples) -> Tensor:
     """Some batches withhold the bearing, so that one network also serves users who do not know theirs."""
     features, lines, damaged = batch["features"].float(), batch["lines"].float(), batch["damaged"].float()
     # Hiding a feature from all of a record's families stops the network leaning on a quirk of the simulator.
     features = 0.5 + (features - 0.5) * (torch.rand(len(features), 1, features.shape[2]) > 0.05)
     if torch.rand(()) < _BLIND_SHARE:
         label, lines = batch["blind_label"], lines[:, :BLIND_CANDIDATES]
-        class_logits, damaged_logits, line_logits = network(features[:, :BLIND_CANDIDATES], None)
+        class_logits, damaged_logits, line_logits = network.logits(features[:, :BLIND_CANDIDATES], None)
     else:
         label = batch["label"]
         damaged = damaged * (label != FOREIGN)[:, None]
-        class_logits, damaged_logits, line_logits = network(features, batch["geometry"].float())
+        class_logits, damaged_logits, line_logits = network.logits(features, batch["geometry"].float())
     return (
         functional.cross_entropy(class_logits, label, label_smoothing=0.01)
         + functional.binary_cross_entropy_with_logits(damaged_logits, damaged)
