@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,7 +50,9 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
         yield file
 
 
-def load_hdf5(path: Path, progress: Progress) -> tuple[dict[str, Any], list[str]]:
+def load_hdf5(
+    path: Path, progress: Progress, value_of: Callable[[h5py.Dataset], Any] = lambda dataset: dataset[()]
+) -> tuple[dict[str, Any], list[str]]:
     """The file as nested dictionaries, and the names of the links to other files that were passed over."""
     import h5py
 
@@ -63,7 +65,7 @@ def load_hdf5(path: Path, progress: Progress) -> tuple[dict[str, Any], list[str]
             if isinstance(item, h5py.Group):
                 groups[parent][leaf] = groups[name] = _attributes(item)
             elif isinstance(item, h5py.Dataset) and item.size:
-                groups[parent][leaf] = Annotated(item[()], _attributes(item))
+                groups[parent][leaf] = Annotated(value_of(item), _attributes(item))
     return groups[""], outside
 
 
