@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,9 @@ from torch import nn
 
 from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.errors import ModelError, SettingError
-from bdx_desktop.domain.signal import Signal
+from bdx_desktop.domain.run import Run, Snapshot
+from bdx_desktop.domain.signal import Recording, Signal
+from bdx_desktop.dsp.course import follow
 from bdx_desktop.dsp.resampling import resampled
 from bdx_desktop.networks.classes import TEN_CLASSES, class_index
 from bdx_desktop.networks.dann_life import life_fractions
@@ -57,34 +61,37 @@ def test_the_life_head_equals_two_plain_lstm_layers():
     torch.testing.assert_close(head(features, histories), expected)
 
 
+def course_of(signals):
+    """Damage begins at the fifth."""
+    snapshots = tuple(Snapshot("", partial(Recording, "", (signal,))) for signal in signals)
+    return follow(Run("pump", np.arange(len(signals)), {"rms": np.ones(len(signals))}, snapshots), 4)
+
+
 def worsening(gain=1.0, rate_hz=25_600, length=2560):
     rng = np.random.default_rng(0)
     levels = [*np.ones(4), *np.geomspace(1.2, 10, 20)]
-    signals = [Signal("1", gain * level * rng.normal(size=length), rate_hz) for level in levels]
-    return signals[:4], signals[4:]
+    return [Signal("1", gain * level * rng.normal(size=length), rate_hz) for level in levels]
 
 
 def test_life_falls_as_vibration_grows_whatever_the_gain_and_the_future():
-    baseline, snapshots = worsening()
-    fractions = life_fractions("dann-lstm", baseline, snapshots)
+    fractions = life_fractions("dann-lstm", course_of(worsening()))
     assert fractions[0] > 0.7
     assert fractions[-1] < 0.4
-    assert life_fractions("dann-lstm", baseline, snapshots[:9]) == pytest.approx(fractions[:9], abs=1e-4)
-    assert life_fractions("dann-lstm", *worsening(gain=9810)) == pytest.approx(fractions, abs=1e-3)
+    assert life_fractions("dann-lstm", course_of(worsening()[:13])) == pytest.approx(fractions[:9], abs=1e-4)
+    assert life_fractions("dann-lstm", course_of(worsening(gain=9810))) == pytest.approx(fractions, abs=1e-3)
 
 
 def test_life_survives_short_flat_and_missing_snapshots():
-    baseline, snapshots = worsening(rate_hz=5000, length=256)
     odd = [Signal("1", samples, 96_000) for samples in (np.zeros(300), np.full(300, np.nan))]
-    fractions = life_fractions("dann-lstm", baseline, snapshots[:3] + odd)
+    fractions = life_fractions("dann-lstm", course_of(worsening(rate_hz=5000, length=256)[:7] + odd))
     assert np.all((fractions >= 0) & (fractions <= 1))
 
 
 def test_life_needs_a_rate_and_a_life_head():
     with pytest.raises(SettingError, match="sample rate"):
-        life_fractions("dann-lstm", *worsening(rate_hz=None))
+        life_fractions("dann-lstm", course_of(worsening(rate_hz=None)))
     with pytest.raises(ModelError, match="no life head"):
-        life_fractions("mmdsc-cbam-bilstm", *worsening())
+        life_fractions("mmdsc-cbam-bilstm", course_of(worsening()))
 
 
 def test_a_larger_defect_joins_the_largest_class():

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.forecast import Onset, baseline_start
-from bdx_desktop.domain.run import Run
-from bdx_desktop.domain.signal import Array
+from bdx_desktop.domain.run import Run, Snapshot
+from bdx_desktop.domain.signal import Array, Signal
 from bdx_desktop.dsp.onset import Watch, healthy_stretch, restarts, running_readings, watch_for_onset
 
 _BASELINE_SNAPSHOTS = 8
@@ -38,6 +38,13 @@ class Course:
     def baseline_sample(self) -> NDArray[np.intp]:
         """A few of those, for models that must load each one."""
         return self.baseline[:: -(-len(self.baseline) // _BASELINE_SNAPSHOTS)]
+
+    def baseline_signals(self) -> list[Signal]:
+        return [self.run.snapshots[index].signal() for index in self.baseline_sample]
+
+    @property
+    def snapshots_since_onset(self) -> tuple[Snapshot, ...]:
+        return self.run.snapshots[self.start :]
 
     @property
     def elapsed_s(self) -> Array:

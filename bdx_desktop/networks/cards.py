@@ -5,6 +5,8 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
+from functools import cache
+from glob import glob
 from pathlib import Path
 from typing import get_origin
 
@@ -17,18 +19,22 @@ CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
 PUBLISHED_MODELS = ("dann-lstm", "mmdsc-cbam-bilstm")
 MAX_BYTES = {CARD_FILE: 2**22, WEIGHTS_FILE: 2**28}
+_REMEDIES = ("Reinstall BDX.", "Copy, import or tune the model again.")
 
 
 def local_models_dir() -> Path:
     return user_dir() / "models"
 
 
+@cache
 def bundled_names() -> list[str]:
-    return _names_in(MODELS_DIR)
+    """One that has lost its card still counts, so that the error can name what is missing."""
+    return sorted(folder.name for folder in MODELS_DIR.glob("[!.]*/"))
 
 
 def local_names() -> list[str]:
-    return _names_in(local_models_dir())
+    """A hidden folder is a model that is still being written. One that cannot be entered is passed over."""
+    return sorted(Path(card).parent.name for card in glob(f"*/{CARD_FILE}", root_dir=local_models_dir()))  # noqa: PTH207
 
 
 def model_dir(name_or_dir: str | Path) -> Path:
@@ -60,10 +66,12 @@ def parse_card(content: bytes, source: str) -> ModelCard:
             if not isinstance(value, kind) or (kind is list and not all(isinstance(v, str) for v in value)):  # type: ignore[arg-type]
                 raise TypeError(f"its “{field.name}” makes no sense")
     except (ValueError, TypeError, RecursionError) as error:
-        raise ModelError(
-            f"{source} is not a BDX model card ({error}). Copy or export the model again."
-        ) from error
+        raise ModelError(f"{source} is not a BDX model card ({error}). {_remedy(Path(source))}") from error
     return card
+
+
+def damaged_card(card: ModelCard) -> ModelError:
+    return ModelError(f"The card of {card.name} is damaged. {_REMEDIES[bool(card.tuned_from)]}")
 
 
 def read_weights(name_or_dir: str | Path) -> bytes:
@@ -75,7 +83,7 @@ def read_weights(name_or_dir: str | Path) -> bytes:
 
 def damaged_weights(name_or_dir: str | Path) -> ModelError:
     path = model_dir(name_or_dir) / WEIGHTS_FILE
-    return ModelError(f"{path} is damaged or belongs to another model. Reinstall or retrain it.")
+    return ModelError(f"{path} is damaged or belongs to another model. {_remedy(path)}")
 
 
 def save_model_files(weights: bytes, card: ModelCard, folder: Path) -> None:
@@ -86,9 +94,8 @@ def save_model_files(weights: bytes, card: ModelCard, folder: Path) -> None:
         card_path.write_text(json.dumps(stored, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _names_in(folder: Path) -> list[str]:
-    """A hidden folder is a model that is still being written."""
-    return sorted(card.parent.name for card in folder.glob(f"[!.]*/{CARD_FILE}"))
+def _remedy(path: Path) -> str:
+    return _REMEDIES[not path.is_relative_to(MODELS_DIR)]
 
 
 def _read(path: Path) -> bytes:
@@ -97,4 +104,4 @@ def _read(path: Path) -> bytes:
             raise ModelError(f"{path} is over {MAX_BYTES[path.name] >> 20} MiB, so it is no BDX model.")
         return path.read_bytes()
     except OSError as error:
-        raise ModelError(f"Cannot read {path}: {error.strerror}. Copy the whole model again.") from error
+        raise ModelError(f"Cannot read {path}: {error.strerror}. {_remedy(path)}") from error

@@ -8,11 +8,15 @@ import torch
 from torch import Tensor
 
 from bdx_desktop.domain.errors import ModelError, SettingError
+from bdx_desktop.domain.progress import SILENT, Progress
+from bdx_desktop.domain.run import Snapshot
 from bdx_desktop.domain.signal import Array, Signal
+from bdx_desktop.dsp.course import Course
 from bdx_desktop.dsp.resampling import resampled
 from bdx_desktop.networks.dann_lstm import WINDOW, DannLstm, LifeHead, histories_to
 from bdx_desktop.networks.front_end import standardised
 from bdx_desktop.networks.published import load_published
+from bdx_desktop.networks.threads import in_batches
 
 # The lowest rate among the training runs. A PRONOSTIA snapshot then fills exactly two windows.
 _RATE_HZ = 20_480
@@ -20,21 +24,37 @@ _TAKEN = 2 * WINDOW
 _GROWTH_LIMITS = (0.25, 100.0)
 # Keeps the LSTM's gates out of saturation with 2,048 inputs.
 _INPUT_SCALE = 1 / 8
-_ENDS_PER_BATCH = 256
+_SNAPSHOTS_PER_BATCH = 16
+_ENDS_PER_BATCH = 128
 
 
-def life_fractions(name_or_dir: str | Path, baseline: Sequence[Signal], snapshots: Iterable[Signal]) -> Array:
+def life_fractions(name_or_dir: str | Path, course: Course, progress: Progress = SILENT) -> Array:
     """The fraction of life left at each snapshot from the onset on: 1 at the onset, 0 at failure.
 
-    Each value uses only `baseline`, a few healthy snapshots, and the snapshots up to its own.
+    Each value uses only a few healthy snapshots, and the snapshots up to its own.
     """
+    network = life_network(name_or_dir)
+    projected = projected_snapshots(network, course, progress.part(0, 0.9))
+    return remaining_fractions(network.life, projected, progress.part(0.9, 1))
+
+
+def life_network(name_or_dir: str | Path) -> DannLstm:
     network = load_published(name_or_dir).network
     if not isinstance(network, DannLstm):
         raise ModelError(f"{name_or_dir} has no life head. Use dann-lstm.")
-    healthy_rms = baseline_rms(baseline)
-    with torch.no_grad():
-        features = [life_features(network, *life_inputs([snapshot], healthy_rms)) for snapshot in snapshots]
-    return remaining_fractions(network.life, torch.cat(features)) if features else np.empty(0)
+    return network
+
+
+def projected_snapshots(network: DannLstm, course: Course, progress: Progress) -> Tensor:
+    """What the life head's first layer receives from each snapshot, from the onset on."""
+    healthy_rms, snapshots = baseline_rms(course.baseline_signals()), course.snapshots_since_onset
+
+    def projected(batch: slice) -> Tensor:
+        inputs = life_inputs(map(Snapshot.signal, snapshots[batch]), healthy_rms)
+        return network.life.project(life_features(network, *inputs))
+
+    message = f"Running dann-lstm on {course.run.name}"
+    return in_batches(projected, len(snapshots), _SNAPSHOTS_PER_BATCH, progress, message)
 
 
 def baseline_rms(baseline: Sequence[Signal]) -> float:
@@ -52,9 +72,7 @@ def life_inputs(snapshots: Iterable[Signal], healthy_rms: float) -> tuple[Tensor
         windows.append(resampled(start, _TAKEN).reshape(-1, WINDOW))
         levels.append(samples.std())
     growth = np.clip(np.array(levels) / (healthy_rms or np.inf), *_GROWTH_LIMITS)
-    return torch.from_numpy(standardised(np.stack(windows))), torch.tensor(
-        np.log(growth), dtype=torch.float32
-    )
+    return torch.from_numpy(standardised(np.stack(windows))), torch.from_numpy(np.log(growth)).float()
 
 
 def life_features(network: DannLstm, windows: Tensor, growth: Tensor) -> Tensor:
@@ -63,13 +81,12 @@ def life_features(network: DannLstm, windows: Tensor, growth: Tensor) -> Tensor:
     return pooled * (_INPUT_SCALE * growth[:, None])
 
 
-def remaining_fractions(head: LifeHead, features: Tensor) -> Array:
-    fractions = []
-    with torch.no_grad():
-        for ends in torch.arange(len(features)).split(_ENDS_PER_BATCH):
-            used, histories = histories_to(ends).unique(return_inverse=True)
-            fractions.append(head(features[used], histories))
-    return torch.cat(fractions).clamp(0, 1).numpy()
+def remaining_fractions(head: LifeHead, projected: Tensor, progress: Progress = SILENT) -> Array:
+    ends = torch.arange(len(projected))
+    fractions = in_batches(
+        lambda batch: head.recur(projected, histories_to(ends[batch])), len(ends), _ENDS_PER_BATCH, progress
+    )
+    return fractions.clamp(0, 1).double().numpy()
 
 
 def _finite(snapshot: Signal) -> Array:

@@ -63,8 +63,13 @@ class LifeHead(nn.Module):
 
     def forward(self, features: Tensor, histories: Tensor) -> Tensor:
         """The remaining life fraction after each column of `histories`, which indexes `features`."""
-        # Histories share snapshots, so the lower layer is stepped by hand to project each only once.
-        projected = functional.linear(features, self.lower.weight_ih, self.lower.bias_ih)
+        return self.recur(self.project(features), histories)
+
+    def project(self, features: Tensor) -> Tensor:
+        """Histories share snapshots, so the lower layer is stepped by hand to project each only once."""
+        return functional.linear(features, self.lower.weight_ih, self.lower.bias_ih)
+
+    def recur(self, projected: Tensor, histories: Tensor) -> Tensor:
         hidden = memory = projected.new_zeros(histories.shape[1], _HIDDEN)
         states = []
         for step in functional.embedding(histories, projected):

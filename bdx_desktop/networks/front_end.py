@@ -33,6 +33,10 @@ class FrontEnd:
     lowest_hz: float | None = None
     logarithmic: bool = False
 
+    def __post_init__(self) -> None:
+        if not 0 < (self.lowest_hz or self.top_hz) <= self.top_hz <= self.rate_hz / 2:
+            raise ValueError("A front end's band must lie below half its rate.")
+
     @property
     def frequencies_hz(self) -> Array:
         assert self.lowest_hz is not None
@@ -74,6 +78,5 @@ def standardised(windows: Array) -> Array:
 
 @lru_cache
 def _row_resizer() -> Tensor:
-    return functional.interpolate(torch.eye(_SCALES)[None], IMAGE_SIZE, mode="linear", align_corners=True)[
-        0
-    ].T
+    rows = functional.interpolate(torch.eye(_SCALES)[None], IMAGE_SIZE, mode="linear", align_corners=True)
+    return rows[0].T

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.run import SECONDS_PER_HOUR
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.course import Course
 from bdx_desktop.dsp.onset import carried_logs, readings_to_confirm
+from bdx_desktop.networks.cards import damaged_card
 
+_MARKS = 4
 _FRACTION_RANGE = (0.03, 0.95)
 _MOST_READINGS_NEEDED = 3
 
@@ -43,11 +44,15 @@ class Calibration:
     def of(cls, card: ModelCard) -> Calibration:
         try:
             stored = card.config["hours"]
-            return cls(
-                stored["unfamiliar_factors"], [KnownMachine(**machine) for machine in stored["machines"]]
-            )
-        except (KeyError, TypeError) as error:
-            raise ModelError(f"The card of {card.name} has no calibration for hours. Retrain it.") from error
+            machines = [KnownMachine(**machine) for machine in stored["machines"]]
+            for machine in machines:
+                machine.holds(np.zeros(_MARKS))
+            for low, high in (stored["unfamiliar_factors"], *(machine.factors for machine in machines)):
+                if not 0 < low <= high < np.inf:
+                    raise ValueError("The factors bound no interval.")
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged_card(card) from error
+        return cls(stored["unfamiliar_factors"], machines)
 
     def machine_like(self, course: Course) -> KnownMachine | None:
         marks = fingerprint(course)

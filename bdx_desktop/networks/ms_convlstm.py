@@ -1,6 +1,6 @@
 """The bidirectional multi-scale ConvLSTM with a non-positive linear prior, and its SRC-FPT calibration."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,14 +10,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from bdx_desktop.domain.progress import SILENT, Progress
-from bdx_desktop.domain.signal import Array, Signal
+from bdx_desktop.domain.signal import Array
+from bdx_desktop.dsp.course import Course
 from bdx_desktop.dsp.life_images import ImageScale, window_of
+from bdx_desktop.networks.threads import in_batches
 from bdx_desktop.networks.weights import load_weights
 
 STEPS = 5
 _HIDDEN = 16
 _FOLD = 2
-_BATCH = 32
+_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,9 @@ class MsConvLstm(nn.Module):
 
     def forward(self, sequences: Tensor) -> Tensor:
         """The data-driven term, from `[sequence, step, channel, row, column]`."""
+        return self.data_term(self.states(sequences))
+
+    def states(self, sequences: Tensor) -> Tensor:
         images = sequences if self.design.raw_channel else sequences[:, :, 1:]
         frames = [
             functional.pixel_unshuffle(image, _FOLD).contiguous(memory_format=torch.channels_last)
@@ -103,8 +108,11 @@ class MsConvLstm(nn.Module):
         states = [
             state for cell, way in zip(self.cells, (1, -1), strict=False) for state in cell(frames[::way])
         ]
+        return torch.cat(states, dim=1)
+
+    def data_term(self, states: Tensor) -> Tensor:
         with torch.autocast("cpu", enabled=False):
-            return 1 + self.head(torch.cat(states, dim=1))[:, 0]
+            return 1 + self.head(states)[:, 0]
 
     def calibrated(self, data_term: Tensor, tau: Tensor) -> Tensor:
         """Adds the prior, and shifts the curve so that it is 1 at the onset, the first of the last axis."""
@@ -117,25 +125,28 @@ def trailing(images: Tensor, ends: Tensor) -> Tensor:
     return images[(ends[:, None] + torch.arange(1 - STEPS, 1)).clamp(min=0)]
 
 
-@torch.no_grad()
-def data_terms(network: MsConvLstm, images: Tensor, ends: Tensor, progress: Progress = SILENT) -> Tensor:
-    terms = []
-    for done, batch in enumerate(ends.split(_BATCH)):
-        progress.report(done * _BATCH / len(ends), "Running ms-convlstm")
-        terms.append(network(trailing(images, batch)))
-    return torch.cat(terms)
+def images_since_onset(course: Course, progress: Progress) -> Tensor:
+    scale = ImageScale.of(np.array([window_of(signal.samples) for signal in course.baseline_signals()]))
+    snapshots = course.snapshots_since_onset
+
+    def images(batch: slice) -> Tensor:
+        windows = np.array([window_of(snapshot.signal().samples) for snapshot in snapshots[batch]])
+        return torch.from_numpy(scale.images(windows))
+
+    return in_batches(images, len(snapshots), _BATCH, progress, f"Making images of {course.run.name}")
 
 
-def life_fractions(
-    name_or_dir: str | Path,
-    baseline: Sequence[Signal],
-    snapshots: Iterable[Signal],
-    progress: Progress = SILENT,
-) -> Array:
+def states_at(network: MsConvLstm, images: Tensor, ends: Tensor, progress: Progress = SILENT) -> Tensor:
+    def states(batch: slice) -> Tensor:
+        return network.states(trailing(images, ends[batch]))
+
+    return in_batches(states, len(ends), _BATCH, progress, "Running ms-convlstm")
+
+
+def life_fractions(name_or_dir: str | Path, course: Course, progress: Progress = SILENT) -> Array:
     """The share of life left at each snapshot from the onset on."""
     network = load_weights(MsConvLstm(), name_or_dir)
-    scale = ImageScale.of(np.array([window_of(signal.samples) for signal in baseline]))
-    images = torch.from_numpy(scale.images(np.array([window_of(signal.samples) for signal in snapshots])))
+    images = images_since_onset(course, progress.part(0, 0.4))
     ends = torch.arange(len(images))
-    fractions = network.calibrated(data_terms(network, images, ends, progress), network.source_tau(ends))
-    return fractions.clamp(0, 1).double().numpy()
+    terms = network.data_term(states_at(network, images, ends, progress.part(0.4, 1)))
+    return network.calibrated(terms, network.source_tau(ends)).clamp(0, 1).double().numpy()

@@ -9,9 +9,9 @@ from torch import nn
 
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
-from bdx_desktop.networks.cards import PUBLISHED_MODELS, read_card, save_model_files
+from bdx_desktop.networks.cards import PUBLISHED_MODELS, damaged_card, read_card, save_model_files
 from bdx_desktop.networks.classes import FOUR_CLASSES, TEN_CLASSES, FaultClass
-from bdx_desktop.networks.dann_lstm import DannLstm
+from bdx_desktop.networks.dann_lstm import WINDOW, DannLstm
 from bdx_desktop.networks.familiarity import KnownShapes
 from bdx_desktop.networks.front_end import FrontEnd
 from bdx_desktop.networks.mmdsc_cbam_bilstm import MmdscCbamBilstm
@@ -67,6 +67,8 @@ def load_published(name_or_dir: str | Path) -> Published:
 def _load(name_or_dir: str | Path, _weights_sha256: str) -> Published:
     """The hash keeps a model that was tuned again under the same name from being served stale."""
     card = read_card(name_or_dir)
+    if card.config.get("architecture") not in PUBLISHED_MODELS:
+        raise ModelError(f"{name_or_dir} is neither a {' nor a '.join(PUBLISHED_MODELS)} model.")
     try:
         model = Published(
             card,
@@ -74,11 +76,13 @@ def _load(name_or_dir: str | Path, _weights_sha256: str) -> Published:
             _ARCHITECTURES[card.config["architecture"]][0](),
             FrontEnd(**card.config["front_end"]),
             KnownShapes(card.config["known_recordings"]),
-            card.config["familiar_within_db"],
+            float(card.config["familiar_within_db"]),
             card.config["rig"],
         )
-    except (KeyError, TypeError) as error:
-        raise ModelError(f"{name_or_dir} is neither a {' nor a '.join(PUBLISHED_MODELS)} model.") from error
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise damaged_card(card) from error
+    if model.front.window != WINDOW or (model.front.lowest_hz is None) != isinstance(model.network, DannLstm):
+        raise damaged_card(card)
     load_weights(_stored(model), name_or_dir)
     return model
 

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.degradation import FEATURES
-from bdx_desktop.networks.cards import WEIGHTS_FILE, model_dir, save_model_files
+from bdx_desktop.networks.cards import damaged_weights, read_weights, save_model_files
 
 _MAX_DEVIATIONS = 3.0
 
@@ -27,16 +26,13 @@ class TrendModel:
     @classmethod
     def load(cls, name_or_dir: str | Path) -> TrendModel:
         from safetensors import SafetensorError
-        from safetensors.numpy import load_file
+        from safetensors.numpy import load
 
-        path = model_dir(name_or_dir) / WEIGHTS_FILE
         try:
-            model = cls(**load_file(path))
+            model = cls(**load(read_weights(name_or_dir)))
             model.fractions(np.zeros((1, len(FEATURES))))
-        except (OSError, TypeError, ValueError, SafetensorError) as error:
-            raise ModelError(
-                f"{path} is damaged or belongs to another model. Reinstall or retrain it."
-            ) from error
+        except (TypeError, ValueError, SafetensorError) as error:
+            raise damaged_weights(name_or_dir) from error
         return model
 
     def save(self, card: ModelCard, folder: Path) -> None:

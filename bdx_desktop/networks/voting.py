@@ -10,7 +10,7 @@ from bdx_desktop.networks.classes import NO_CLASS, SIZES, VERDICTS, FaultClass, 
 from bdx_desktop.networks.familiarity import Match
 from bdx_desktop.networks.front_end import FrontEnd, standardised
 from bdx_desktop.networks.published import Published
-from bdx_desktop.networks.threads import use_one_thread
+from bdx_desktop.networks.threads import use_threads
 
 MOST_WINDOWS = 96
 # Resampling rings at the ends of what it is given, so each window is cut from a longer piece.
@@ -33,7 +33,7 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
             f"It needs at least {math.ceil(100 * _piece_s(front)) / 100} s of vibration without gaps."
         )
 
-    use_one_thread()
+    use_threads()
     match = model.known.nearest(windows)
     if _is_familiar(model, match) and match.label == NO_CLASS:
         return abstain(
@@ -56,6 +56,7 @@ def knows(model: Published, signal: Signal) -> bool:
     """Whether the signal is familiar, without running the network."""
     if signal.sample_rate_hz is None:
         return False
+    use_threads()
     windows = voting_windows(model.front, signal.samples, signal.sample_rate_hz)[1]
     return len(windows) > 0 and _is_familiar(model, model.known.nearest(windows))
 

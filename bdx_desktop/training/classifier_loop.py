@@ -19,6 +19,7 @@ from bdx_desktop.networks.classes import NO_CLASS, FaultClass
 from bdx_desktop.networks.front_end import FrontEnd
 from bdx_desktop.networks.weights import Network
 from bdx_desktop.training.labelled import Record
+from bdx_desktop.training.steps import reduced_precision, take_step
 from bdx_desktop.training.windows import Augmentation, Windows
 
 Batches = Iterator[tuple[Tensor, Tensor]]
@@ -109,18 +110,15 @@ def _fit(
         else torch.optim.lr_scheduler.ConstantLR(optimiser, 1.0)
     )
     windows, labels = validation.cut(_VALIDATION_WINDOWS_PER_RECORD)
-    has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     best_loss, best_epoch, best_state = np.inf, 0, network.state_dict()
     message = "Training"
     for epoch in range(1, recipe.epochs + 1):
         network.train()
         for step in range((epoch - 1) * steps, epoch * steps):
             progress.report(step / total, message)
-            with torch.autocast("cpu", enabled=has_bfloat16):
+            with reduced_precision():
                 value = loss(step / total)
-            optimiser.zero_grad()
-            value.backward()
-            optimiser.step()
+            take_step(optimiser, value)
             schedule.step()
         checked = class_loss(recipe.front.apply(network.eval(), windows), torch.from_numpy(labels)).item()
         message = f"Epoch {epoch}: validation loss {checked:.4f}"

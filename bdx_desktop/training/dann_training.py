@@ -38,6 +38,16 @@ BUNDLED = Recipe(
 _STEPS_PER_LIFE_BATCH = 8
 
 
+def fault_loss(network: DannLstm, windows: Tensor, labels: Tensor, sources: int, reversal: float) -> Tensor:
+    """`labels` are those of the first windows. Any after the first `sources` are of the target condition."""
+    features = network.encode(windows)
+    loss = class_loss(network.classifier(features[: len(labels)]), labels)
+    if len(windows) <= sources:
+        return loss
+    is_target = (torch.arange(len(windows)) >= sources).long()
+    return loss + functional.cross_entropy(network.condition(features, reversal), is_target)
+
+
 def train_dann(
     job: Job,
     recipe: Recipe,
@@ -63,14 +73,8 @@ def train_dann(
 
     def loss(done: float) -> Tensor:
         windows, labels = (torch.cat(parts) for parts in zip(*map(next, batches), strict=True))
-        features = network.encode(windows)
-        labelled = slice(None if target_labelled else recipe.batch)
-        total = class_loss(network.classifier(features[labelled]), labels[labelled])
-        if target:
-            is_target = (torch.arange(len(windows)) >= recipe.batch).long()
-            total = total + functional.cross_entropy(
-                network.condition(features, reversal_ramp(done)), is_target
-            )
+        labelled = labels if target_labelled else labels[: recipe.batch]
+        total = fault_loss(network, windows, labelled, recipe.batch, reversal_ramp(done))
         if runs and next(steps) % _STEPS_PER_LIFE_BATCH == 0:
             total = total + joint_life_loss(network, runs, rng)
         return total

@@ -15,6 +15,7 @@ from bdx_desktop.networks.dann_life import baseline_rms, life_features, life_inp
 from bdx_desktop.networks.dann_lstm import DannLstm, LifeHead, histories_to
 from bdx_desktop.training.classifier_loop import seeded
 from bdx_desktop.training.public_runs import public_runs, waveforms
+from bdx_desktop.training.steps import take_step
 
 # One run of each rig, as in the paper. Every other run is new to the encoder.
 ENCODER_RUNS = ("pronostia_1_1", "xjtu_1_2", "ims2_1")
@@ -53,6 +54,11 @@ def joint_life_loss(network: DannLstm, runs: Sequence[Decline], rng: np.random.G
     drawn, fractions = _drawn([len(run.growth) for run in runs], _HISTORIES_PER_JOINT_STEP, rng)
     windows = torch.cat([runs[index].windows[history, :1] for index, history in drawn])
     growth = torch.cat([runs[index].growth[history] for index, history in drawn])
+    return history_loss(network, windows, growth, fractions)
+
+
+def history_loss(network: DannLstm, windows: Tensor, growth: Tensor, fractions: Tensor) -> Tensor:
+    """`windows` and `growth` hold the histories one after another, and `fractions` is true at their ends."""
     # The normalisation statistics are the diagnosis's: another rig must not move them.
     network.encoder.eval()
     features = life_features(network, windows, growth)
@@ -75,11 +81,9 @@ def fit_head(head: LifeHead, runs: Sequence[Tensor], job: Job, progress: Progres
         progress.report(step / steps, "Training the life head")
         drawn, fractions = _drawn([len(run) for run in runs], _HISTORIES_PER_HEAD_STEP, rng)
         features = torch.cat([_disguised(runs[index][history]) for index, history in drawn])
-        optimiser.zero_grad()
-        _life_loss(head, features, fractions).backward()
-        optimiser.step()
+        take_step(optimiser, _life_loss(head, features, fractions))
         schedule.step()
-    return head.eval()
+    return head.eval().requires_grad_(False)
 
 
 def held_out_fractions(network: DannLstm, job: Job, progress: Progress = SILENT) -> dict[str, Array]:
@@ -94,7 +98,7 @@ def held_out_fractions(network: DannLstm, job: Job, progress: Progress = SILENT)
         seeded(job)
         others = [run for name, run in features.items() if name not in held]
         head = fit_head(LifeHead(), others, job, progress.step(fold, FOLDS))
-        fractions |= {name: remaining_fractions(head, features[name]) for name in held}
+        fractions |= {name: remaining_fractions(head, head.project(features[name])) for name in held}
     return fractions
 
 

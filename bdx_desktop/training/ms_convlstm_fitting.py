@@ -15,9 +15,10 @@ from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.dsp.life_images import SIDE, WINDOW_SAMPLES, ImageScale, window_of
-from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, data_terms, trailing
+from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, states_at, trailing
 from bdx_desktop.training.life_scoring import OWN_ONSET, SCORING_FPT, Case, Prediction, case_of
 from bdx_desktop.training.public_runs import public_runs, trend_run, waveforms
+from bdx_desktop.training.steps import reduced_precision
 
 CALIBRATION_FOLDS = 4
 _BEARINGS_PER_STEP = 6
@@ -90,7 +91,7 @@ def fitted(job: Job, sources: Sequence[ImagedRun], plan: Plan, progress: Progres
 def predicted(network: MsConvLstm, run: ImagedRun) -> tuple[Prediction, Prediction]:
     """SRC-FPT's fractions and the leaking form's, at evenly spread readings, and NaN between them."""
     ends = torch.linspace(0, run.readings - 1, _SCORED_READINGS).round().long().unique()
-    terms = data_terms(network, run.images[0], ends)
+    terms = network.data_term(states_at(network, run.images[0], ends))
     curves = np.full((2, run.readings), np.nan)
     for curve, tau in zip(curves, (network.source_tau(ends), ends / (run.readings - 1)), strict=True):
         curve[ends.numpy()] = network.calibrated(terms, tau).clamp(0, 1).numpy()
@@ -131,18 +132,25 @@ def _train(
             [_restyled(trailing(run.images[step % 2], row)) for run, row in zip(drawn, ends, strict=True)]
         )
         spent = ends / torch.tensor([[run.readings - 1] for run in drawn])
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-            terms = network(sequences).view(ends.shape)
-        if true_tau:
-            fractions = terms + network.alpha * spent
-        else:
-            fractions = network.calibrated(terms, network.source_tau(ends))
+        with reduced_precision():
+            loss = life_loss(network, sequences, ends, spent, true_tau)
         optimiser.zero_grad()
-        drift = (terms - terms[:, :1]).square().mean()
-        (functional.mse_loss(fractions, 1 - spent) + _DRIFT_PENALTY * drift).backward()
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
         schedule.step()
+
+
+def life_loss(
+    network: MsConvLstm, sequences: Tensor, ends: Tensor, spent: Tensor, true_tau: bool = False
+) -> Tensor:
+    """`ends` and the share of life `spent` there are `[bearing, sequence]`; `sequences` are in that order."""
+    terms = network(sequences).view(ends.shape)
+    fractions = (
+        terms + network.alpha * spent if true_tau else network.calibrated(terms, network.source_tau(ends))
+    )
+    drift = (terms - terms[:, :1]).square().mean()
+    return functional.mse_loss(fractions, 1 - spent) + _DRIFT_PENALTY * drift
 
 
 def _restyled(sequences: Tensor) -> Tensor:

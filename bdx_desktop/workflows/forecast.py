@@ -1,6 +1,6 @@
 """From a bearing's history to its onset and remaining life."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -14,10 +14,11 @@ from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.run import NO_RUN_SETTINGS, Run, RunSettings, Snapshot
 from bdx_desktop.domain.signal import Array, Recording, Signal
+from bdx_desktop.domain.tuning import Goal
 from bdx_desktop.dsp.course import Course, follow
 from bdx_desktop.dsp.degradation import degradation_features
 from bdx_desktop.dsp.onset import MIN_BASELINE_READINGS, readings_to_confirm
-from bdx_desktop.networks.cards import read_card
+from bdx_desktop.networks.cards import damaged_card, read_card
 from bdx_desktop.networks.hours import Calibration, first_with_hours, remaining_hours
 from bdx_desktop.networks.trend import TrendModel
 from bdx_desktop.networks.tuned_trend import Decline, TunedTrend
@@ -40,8 +41,10 @@ def life_models() -> list[str]:
 
 def life_card(model: str | Path | None) -> ModelCard:
     card = read_card(model or DEFAULT_MODEL)
-    if "forecast" not in card.tasks or "architecture" not in card.config:
+    if "forecast" not in card.tasks:
         raise ModelError(f"{card.name} does not forecast. Use one of: {', '.join(life_models())}.")
+    if card.config.get("architecture") not in Goal.LIFE.models:
+        raise damaged_card(card)
     return card
 
 
@@ -130,23 +133,10 @@ def _life_fractions(model: str | Path, card: ModelCard, course: Course, progress
         return TunedTrend.load(model).fractions(Decline.of(course))
     if card.config["architecture"] == DEFAULT_MODEL:
         return TrendModel.load(model).fractions(degradation_features(course))
-    snapshots = course.run.snapshots
-    baseline = [snapshots[index].signal() for index in course.baseline_sample]
+    from bdx_desktop.networks import dann_life, ms_convlstm
 
-    def since_onset(loading: Progress) -> Iterator[Signal]:
-        for done, snapshot in enumerate(snapshots[course.start :]):
-            loading.report(done / (len(snapshots) - course.start), f"Running {card.name}")
-            yield snapshot.signal()
-
-    if card.config["architecture"] == "ms-convlstm":
-        from bdx_desktop.networks import ms_convlstm
-
-        return ms_convlstm.life_fractions(
-            model, baseline, since_onset(progress.part(0, 0.3)), progress.part(0.3, 1)
-        )
-    from bdx_desktop.networks import dann_life
-
-    return dann_life.life_fractions(model, baseline, since_onset(progress)).astype(np.float64)
+    network = ms_convlstm if card.config["architecture"] == "ms-convlstm" else dann_life
+    return network.life_fractions(model, course, progress)
 
 
 def _stages_before_onset(course: Course) -> tuple[NDArray[np.object_], NDArray[np.intp]]:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bdx_desktop.domain.cores import CORES, on_every_core
 from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Array
@@ -20,10 +21,12 @@ from bdx_desktop.networks.dann_lstm import ReverseGradient, reversal_ramp
 from bdx_desktop.networks.familiarity import KnownShapes, spectral_shape
 from bdx_desktop.networks.front_end import FrontEnd
 from bdx_desktop.networks.published import Published
+from bdx_desktop.networks.threads import use_threads
 from bdx_desktop.networks.voting import voting_windows
 from bdx_desktop.training.classifier_loop import class_loss
 from bdx_desktop.training.labelled import Record
-from bdx_desktop.training.tuning.device import best_device, descend, inputs_of, sparing_a_core
+from bdx_desktop.training.steps import reduced_precision
+from bdx_desktop.training.tuning.device import best_device, descend
 from bdx_desktop.training.tuning.rounds import CHANCE, Round, chance_of_gain, counted, rounds
 from bdx_desktop.training.windows import Augmentation, Windows
 
@@ -95,19 +98,23 @@ def tune_classifier(
         progress.report(0.03 * done / len(specimens), f"Preparing {specimen.name}")
         clips.append(Clip.of(specimen, start.front))
     folds = _folds([clip for clip in clips if clip.specimen.label])
-    *checking, final = rounds(len(folds), options, progress.part(0.03, 1), on_loss)
-    seen: dict[Clip, tuple[Array, Array]] = {}
-    for left_out, check in zip(folds, checking, strict=True):
-        model = fitted(start, [clip for clip in clips if clip not in left_out], check)
-        seen |= {clip: (probabilities(start, clip), probabilities(model, clip)) for clip in left_out}
-    validation = _judged({clip: seen[clip] for clip in clips if clip in seen})
-    return familiar_with(fitted(start, clips, final), clips), validation
+    planned = rounds(len(folds), options, progress.part(0.03, 1), on_loss)
+
+    def fitted_without(plan: tuple[list[Clip], Round]) -> Published:
+        left_out, round_ = plan
+        kept = [clip for clip in clips if clip not in left_out]
+        return fitted(start, kept, replace(round_, threads=max(1, CORES // len(planned))))
+
+    *checks, final = on_every_core(fitted_without, list(zip([*folds, []], planned, strict=True)))
+    tested = {clip: model for fold, model in zip(folds, checks, strict=True) for clip in fold}
+    seen = {c: (probabilities(start, c), probabilities(tested[c], c)) for c in clips if c in tested}
+    return familiar_with(final, clips), _judged(seen)
 
 
 def probabilities(model: Published, clip: Clip) -> Array:
     """`[window, verdict]`."""
-    with sparing_a_core():
-        return by_verdict(model.front.apply(model.network, clip.windows).softmax(1).numpy(), model.classes)
+    use_threads()
+    return by_verdict(model.front.apply(model.network, clip.windows).softmax(1).numpy(), model.classes)
 
 
 def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
@@ -123,15 +130,15 @@ def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
         if records
     ]
     head = network.get_submodule("classifier")
-    torch.manual_seed(round_.options.seed)
     width = next(layer for layer in head.modules() if isinstance(layer, nn.Linear)).in_features
-    discriminator = nn.Sequential(nn.Linear(width, 128), nn.ReLU(), nn.Linear(128, 2)).to(device)
-    has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    discriminator = _discriminator(width, round_.options.seed).to(device)
+    features: list[Tensor] = []
 
     def loss(done: float, _rng: np.random.Generator) -> Tensor:
         drawn = [next(stream) for stream in streams for _ in range(_PACES_PER_BATCH)]
         inputs, labels = (torch.cat(parts).to(device) for parts in zip(*drawn, strict=True))
-        with torch.autocast("cpu", enabled=has_bfloat16), inputs_of(head) as features:
+        features.clear()
+        with reduced_precision():
             total = class_loss(network(inputs)[:_BATCH], labels[:_BATCH])
         if len(streams) == 1:
             return total
@@ -140,8 +147,18 @@ def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
         return total + _ALIGNMENT_WEIGHT * functional.cross_entropy(guesses, is_new)
 
     parameters = [*network.parameters(), *discriminator.parameters()]
-    descend(parameters, loss, _LEARNING_RATE, round_.steps(_STEPS), round_)
+    with head.register_forward_pre_hook(lambda _, inputs: features.append(inputs[0])):
+        descend(network, parameters, loss, _LEARNING_RATE, round_.steps(_STEPS), round_)
     return replace(start, network=network.cpu().eval().requires_grad_(False))
+
+
+def _discriminator(width: int, seed: int) -> nn.Module:
+    """With torch's usual starting weights, from a generator that no other thread draws on."""
+    generator, layers = torch.Generator().manual_seed(seed), (nn.Linear(width, 128), nn.Linear(128, 2))
+    for layer in layers:
+        for parameter in layer.parameters():
+            nn.init.uniform_(parameter, -(layer.in_features**-0.5), layer.in_features**-0.5, generator)
+    return nn.Sequential(layers[0], nn.ReLU(), layers[1])
 
 
 def _folds(labelled: Sequence[Clip]) -> list[list[Clip]]:

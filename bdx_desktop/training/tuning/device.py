@@ -1,13 +1,14 @@
 """Where and how a network is tuned."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bdx_desktop.networks.threads import use_threads
+from bdx_desktop.training.steps import take_step
 from bdx_desktop.training.tuning.rounds import Round
 
 _WARM_UP = 0.15
@@ -18,6 +19,7 @@ def best_device() -> torch.device:
 
 
 def descend(
+    network: nn.Module,
     parameters: Iterable[nn.Parameter],
     loss: Callable[[float, np.random.Generator], Tensor],
     learning_rate: float,
@@ -25,36 +27,32 @@ def descend(
     round_: Round,
 ) -> None:
     """`loss` is told the share of the steps that is done."""
-    torch.manual_seed(round_.options.seed)
+    use_threads(round_.threads)
     rng = np.random.default_rng(round_.options.seed)
     optimiser = torch.optim.Adam(parameters, learning_rate, fused=True)
-    with sparing_a_core():
+    with _seeded_dropout(network, round_.options.seed):
         for step in range(steps):
             done = (step + 0.5) / steps
             optimiser.param_groups[0]["lr"] = learning_rate * min(
                 done / _WARM_UP, (1 - done) / (1 - _WARM_UP)
             )
             value = loss(done, rng)
-            optimiser.zero_grad()
-            value.backward()
-            optimiser.step()
+            take_step(optimiser, value)
             round_.report(step, steps, value.item())
 
 
 @contextmanager
-def sparing_a_core() -> Iterator[None]:
-    """The window needs one."""
-    usual = torch.get_num_threads()
-    torch.set_num_threads(min(8, max(1, (os.cpu_count() or 2) - 1)))
-    try:
+def _seeded_dropout(network: nn.Module, seed: int) -> Iterator[None]:
+    """All threads draw on torch's own generator, so under it a seed would not fix the result."""
+    generator = torch.Generator(best_device()).manual_seed(seed)
+
+    def drop(layer: nn.Dropout, _inputs: object, output: Tensor) -> Tensor:
+        return output * torch.empty_like(output).bernoulli_(1 - layer.p, generator=generator).div_(
+            1 - layer.p
+        )
+
+    with ExitStack() as hooks:
+        for layer in network.modules():
+            if isinstance(layer, nn.Dropout):
+                hooks.enter_context(layer.eval().register_forward_hook(drop))
         yield
-    finally:
-        torch.set_num_threads(usual)
-
-
-@contextmanager
-def inputs_of(layer: nn.Module) -> Iterator[list[Tensor]]:
-    """Collects what reaches a layer."""
-    seen: list[Tensor] = []
-    with layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
-        yield seen

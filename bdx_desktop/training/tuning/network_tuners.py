@@ -2,7 +2,7 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -12,16 +12,14 @@ import torch
 from torch import Tensor, nn
 
 from bdx_desktop.domain.progress import Progress
-from bdx_desktop.domain.signal import Array, Signal
-from bdx_desktop.dsp.course import Course
-from bdx_desktop.dsp.life_images import ImageScale, window_of
-from bdx_desktop.networks.dann_life import baseline_rms, life_features, life_inputs
-from bdx_desktop.networks.dann_lstm import DannLstm, LifeHead, histories_to
-from bdx_desktop.networks.ms_convlstm import MsConvLstm, data_terms
+from bdx_desktop.domain.signal import Array
+from bdx_desktop.networks.dann_life import life_network, projected_snapshots
+from bdx_desktop.networks.dann_lstm import LifeHead, histories_to
+from bdx_desktop.networks.ms_convlstm import MsConvLstm, images_since_onset, states_at
 from bdx_desktop.networks.published import load_published
 from bdx_desktop.networks.weights import load_weights, weights_of
 from bdx_desktop.training.life_scoring import Case
-from bdx_desktop.training.tuning.device import best_device, descend, inputs_of, sparing_a_core
+from bdx_desktop.training.tuning.device import best_device, descend
 from bdx_desktop.training.tuning.life_tuner import Lesson, Tuner
 from bdx_desktop.training.tuning.rounds import Round
 
@@ -46,7 +44,7 @@ class _HeadTuner(Tuner[Tensor, Head]):
         return copy.deepcopy(self.start)
 
     def fractions(self, model: Head, lesson: Lesson[Tensor]) -> Array:
-        with torch.no_grad(), sparing_a_core():
+        with torch.no_grad():
             return self.curve(model, lesson, np.arange(len(lesson.ends))).clamp(0, 1).numpy()
 
     def fit(self, lessons: Sequence[Lesson[Tensor]], round_: Round) -> Head:
@@ -67,7 +65,7 @@ class _HeadTuner(Tuner[Tensor, Head]):
                 errors.append(error if lesson.failed else error.clamp(max=0))
             return torch.cat(errors).square().mean()
 
-        descend(parameters, loss, self.learning_rate, round_.steps(self.steps), round_)
+        descend(model, parameters, loss, self.learning_rate, round_.steps(self.steps), round_)
         return model.cpu().eval().requires_grad_(False)
 
 
@@ -76,20 +74,15 @@ class DannTuner(_HeadTuner[LifeHead]):
 
     def __init__(self, model: str | Path) -> None:
         self._published = load_published(model)
-        assert isinstance(self._published.network, DannLstm)
-        self._network = self._published.network
+        self._network = life_network(model)
         self.start = self._network.life
 
     def inputs(self, case: Case, ends: Array, progress: Progress) -> Tensor:
-        healthy_rms = baseline_rms(_baseline(case.course))
-        with torch.no_grad(), sparing_a_core():
-            signals = _since_onset(case.course, progress)
-            return torch.cat([life_features(self._network, *life_inputs([s], healthy_rms)) for s in signals])
+        return projected_snapshots(self._network, case.course, progress)
 
     def curve(self, model: LifeHead, lesson: Lesson[Tensor], picked: Array) -> Tensor:
         ends = torch.from_numpy(lesson.ends[picked])
-        used, histories = histories_to(ends).to(lesson.inputs.device).unique(return_inverse=True)
-        return model(lesson.inputs[used], histories)
+        return model.recur(lesson.inputs, histories_to(ends).to(lesson.inputs.device))
 
     def trained(self, model: LifeHead) -> list[nn.Parameter]:
         return list(model.output.parameters())
@@ -109,12 +102,8 @@ class ConvLstmTuner(_HeadTuner[MsConvLstm]):
         self.start = load_weights(MsConvLstm(), model)
 
     def inputs(self, case: Case, ends: Array, progress: Progress) -> Tensor:
-        scale = ImageScale.of(np.array([window_of(signal.samples) for signal in _baseline(case.course)]))
-        signals = _since_onset(case.course, progress.part(0, 0.5))
-        images = torch.from_numpy(np.concatenate([scale.images(window_of(s.samples)[None]) for s in signals]))
-        with inputs_of(self.start.head) as states, sparing_a_core():
-            data_terms(self.start, images, torch.from_numpy(np.append(0, ends)), progress.part(0.5, 1))
-        return torch.cat(states)
+        images = images_since_onset(case.course, progress.part(0, 0.7))
+        return states_at(self.start, images, torch.from_numpy(np.append(0, ends)), progress.part(0.7, 1))
 
     def fresh(self, lessons: Sequence[Lesson[Tensor]]) -> MsConvLstm:
         """The source duration becomes the shortest life that was seen to end."""
@@ -124,7 +113,7 @@ class ConvLstmTuner(_HeadTuner[MsConvLstm]):
         return network
 
     def curve(self, model: MsConvLstm, lesson: Lesson[Tensor], picked: Array) -> Tensor:
-        terms = 1 + model.head(lesson.inputs[np.append(0, picked + 1)])[:, 0]
+        terms = model.data_term(lesson.inputs[np.append(0, picked + 1)])
         ages = terms.new_tensor(np.append(0, lesson.ends[picked]))
         return model.calibrated(terms, model.source_tau(ages))[1:]
 
@@ -133,14 +122,3 @@ class ConvLstmTuner(_HeadTuner[MsConvLstm]):
 
     def stored(self, model: MsConvLstm) -> bytes:
         return weights_of(model)
-
-
-def _baseline(course: Course) -> list[Signal]:
-    return [course.run.snapshots[index].signal() for index in course.baseline_sample]
-
-
-def _since_onset(course: Course, progress: Progress) -> Iterator[Signal]:
-    snapshots = course.run.snapshots[course.start :]
-    for done, snapshot in enumerate(snapshots):
-        progress.report(done / len(snapshots), f"Preparing {course.run.name}")
-        yield snapshot.signal()

@@ -1,6 +1,6 @@
 """What every kind of tuning shares: its rounds of training, and the test of whether a gain is luck."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ class Round:
     options: TuningOptions = TuningOptions()  # noqa: RUF009 - It is frozen.
     progress: Progress = SILENT
     on_loss: LossListener | None = None
+    threads: int = 1
 
     def steps(self, usual: int) -> int:
         return max(3, round(usual * self.options.effort))
@@ -32,10 +33,17 @@ class Round:
 
 def rounds(
     checks: int, options: TuningOptions, progress: Progress, on_loss: LossListener | None
-) -> Iterator[Round]:
+) -> list[Round]:
+    """They may run in turn or side by side: the progress is the mean of theirs."""
     names = [*(f"Check {number + 1} of {checks}" for number in range(checks)), "Final model"]
-    for index, name in enumerate(names):
-        yield Round(name, options, progress.step(index, len(names)), on_loss)
+    shares = dict.fromkeys(names, 0.0)
+
+    def report(share: float, name: str) -> None:
+        shares[name] = share
+        earliest = next((each for each in names if shares[each] < 1), name)
+        progress.report(sum(shares.values()) / len(names), earliest)
+
+    return [Round(name, options, Progress(report, progress.cancelled), on_loss) for name in names]
 
 
 def chance_of_gain(gains: Sequence[float]) -> float | None:

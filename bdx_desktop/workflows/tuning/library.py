@@ -1,14 +1,14 @@
 """The bundled and the user's own models: listing them, and choosing one for open files."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from bdx_desktop.domain.errors import ModelError
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.saving import replacing
-from bdx_desktop.networks.cards import bundled_names, local_models_dir, local_names, read_card
+from bdx_desktop.networks.cards import bundled_names, local_models_dir, local_names, read_card, read_weights
 
 Task = Literal["forecast", "diagnose"]
 
@@ -35,14 +35,24 @@ class Shelved:
 
 
 def all_models() -> list[Shelved]:
-    models = [Shelved(name, None, read_card(name)) for name in bundled_names()]
-    for name in local_names():
-        folder = local_models_dir() / name
-        try:
-            models.append(Shelved(name, folder, read_card(folder)))
-        except ModelError as error:
-            models.append(Shelved(name, folder, None, str(error)))
-    return models
+    bundled = [_shelved(name, None) for name in bundled_names()]
+    return bundled + [_shelved(name, local_models_dir() / name) for name in local_names()]
+
+
+def checked(model: Shelved) -> Shelved:
+    """With a `problem` if its weights are missing or damaged, which takes reading them all."""
+    try:
+        read_weights(model.folder or model.name)
+    except ModelError as error:
+        return replace(model, card=None, problem=str(error))
+    return model
+
+
+def _shelved(name: str, folder: Path | None) -> Shelved:
+    try:
+        return Shelved(name, folder, read_card(folder or name))
+    except ModelError as error:
+        return Shelved(name, folder, None, str(error))
 
 
 def chosen_for_files(task: Task) -> str | None:

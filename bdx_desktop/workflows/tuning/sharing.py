@@ -50,7 +50,6 @@ def import_model(path: Path) -> str:
 
 
 def _try_out(folder: Path, tasks: Iterable[str]) -> None:
-
     noise = Signal("noise", np.random.default_rng(0).normal(size=8192), 25_600.0)
     if list(tasks) == ["diagnose"]:
         from bdx_desktop.workflows.opinions import network_opinion
