@@ -15,7 +15,7 @@ from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.readers.dates import readings
 from bdx_desktop.readers.limits import check_samples
 from bdx_desktop.readers.numbers import decimal_mark, parse_number
-from bdx_desktop.readers.text.dialect import BLANK, COMMENT, EMPTY, MOMENT, NUMBER, TEXT, Dialect, kind_of
+from bdx_desktop.readers.text.dialect import COMMENT, EMPTY, MOMENT, NUMBER, TEXT, Dialect, kind_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,6 @@ class Body:
 
     `first_words_row` is where a comment, heading or other text first stood among the rows.
     `spare_numbers` counts the numbers in the columns that were only watched.
-    `skips_lines` is set if a line before the last filled one gave no row.
     """
 
     columns: dict[int, np.ndarray] = field(default_factory=dict)
@@ -39,7 +38,7 @@ class Body:
     dates_in_doubt: bool = False
     first_words_row: int | None = None
     spare_numbers: Counter[int] = field(default_factory=Counter)
-    skips_lines: bool = False
+    footer_rows: int = 0
 
     @property
     def has_words_inside(self) -> bool:
@@ -73,7 +72,7 @@ class Body:
             if self.rows - 1 - row - later_text_rows > min(_FOOTER_NUMBER_ROWS, row // 8):
                 break
             end = row
-        self.rows = end
+        self.rows, self.footer_rows = end, self.rows - end
         for values in self.columns.values():
             values.resize(end, refcheck=False)
 
@@ -90,9 +89,8 @@ def read_body(
 
     body = Body()
     width = max([*dialect.columns, *spare_columns]) + 1
-    source = _Source(stream, dialect.separator, width)
     chunks = pd.read_csv(
-        source,
+        _Padded(stream, dialect.separator, width),
         sep=r"\s+" if dialect.separator == " " else dialect.separator,
         decimal="," if dialect.decimal == "," else ".",
         header=0,
@@ -113,26 +111,20 @@ def read_body(
                 body.spare_numbers[column] += _count_numbers(chunk.pop(column).to_numpy())
             body.append(_parse_chunk(chunk, dialect, headings, body), expected_rows)
             check_samples(body.rows * len(dialect.columns), body.rows * len(dialect.columns))
-    body.skips_lines = source.last_filled_line > body.rows
     body.finish()
     return body
 
 
-class _Source:
+class _Padded:
     """A stream behind a heading of full width. Without one, pandas goes by each chunk's own rows."""
 
     def __init__(self, stream: TextIO, separator: str, width: int) -> None:
         self._stream = stream
         self._heading = separator.join(map(str, range(width))) + "\n"
-        self._line_ends = self.last_filled_line = 0
 
     def read(self, size: int = -1) -> str:
         heading, self._heading = self._heading, ""
-        text = self._stream.read(size)
-        self._line_ends += text.count("\n")
-        if filled := len(text.rstrip(BLANK)):
-            self.last_filled_line = self._line_ends - text.count("\n", filled) + 1
-        return heading + text
+        return heading + self._stream.read(size)
 
     def __iter__(self) -> TextIO:
         return self._stream

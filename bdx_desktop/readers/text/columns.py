@@ -33,7 +33,13 @@ from bdx_desktop.readers.text.dialect import (
 )
 from bdx_desktop.readers.text.folds import unfolded
 from bdx_desktop.readers.text.preamble import facts_in_lines, read_preamble
-from bdx_desktop.readers.text.stacks import Block, are_recordings, find_blocks, have_one_heading
+from bdx_desktop.readers.text.stacks import (
+    Block,
+    are_recordings,
+    find_blocks,
+    have_one_heading,
+    last_filled_line,
+)
 
 _HEAD_CHARS = 2**16
 HEAD_LINES = 200
@@ -94,7 +100,8 @@ def read_columns(
         if blocks and (is_sensor or not (body.runs_on() and have_one_heading(blocks))):
             return _read_blocks(stream, blocks, separator, progress, cell_units)
     notes = []
-    if body.skips_lines and not any(map(direction_of, body.columns.values())):
+    has_clock = any(map(direction_of, body.columns.values()))
+    if not has_clock and last_filled_line(stream) > dialect.first_row + body.rows + body.footer_rows:
         blocks = find_blocks(stream, dialect, at_blank_lines=True)
         if blocks and are_recordings(blocks):
             return _read_blocks(stream, blocks, separator, progress, cell_units)

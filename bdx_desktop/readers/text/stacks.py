@@ -55,6 +55,17 @@ def have_one_heading(blocks: list[Block]) -> bool:
     return all(block.heading[-1:] in ([], blocks[0].heading[-1:]) for block in blocks)
 
 
+def last_filled_line(stream: TextIO) -> int:
+    """Counted from 1. Beside the number of rows, it shows at little cost whether any lines are blank."""
+    stream.seek(0)
+    line_ends = last = 0
+    while text := stream.read(2**18):
+        line_ends += text.count("\n")
+        if filled := len(text.rstrip(BLANK)):
+            last = line_ends - text.count("\n", filled) + 1
+    return last
+
+
 def are_recordings(blocks: list[Block]) -> bool:
     """Whether blocks that only blank lines part are long, or few and of one length, unlike pages."""
     lengths = [block.rows for block in blocks if block.rows >= SHORTEST_BLOCK]
