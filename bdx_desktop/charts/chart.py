@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from bdx_desktop.domain.signal import Array
 from bdx_desktop.dsp.decimation import MinMaxLevels
 
 Range = tuple[float, float]
+_SHADES = 255
 
 
 @dataclass(frozen=True)
@@ -139,16 +142,26 @@ class Heatmap:
         centres = _centres(self.y_extent, self.decibels.shape[0])
         return 10**centres if self.log_y else centres
 
-    def rgba(self) -> NDArray[np.uint8]:
-        """The picture; it is transparent where samples are missing."""
-        low, high = self.limits_db
-        shades = np.clip(np.nan_to_num((self.decibels - low) / (high - low)), 0, 1) * 255
-        anchors = np.array([list(bytes.fromhex(colour[1:] + "ff")) for colour in HEAT_COLOURS])
-        places = np.linspace(0, 255, len(anchors))
-        table = np.column_stack([np.interp(np.arange(256), places, part) for part in anchors.T])
-        pixels = table.astype(np.uint8)[shades.astype(np.uint8)]
-        pixels[np.isnan(self.decibels)] = 0
-        return pixels
+    def rgba(self, most_rows: int | None = None) -> NDArray[np.uint8]:
+        """The picture; it is transparent where samples are missing.
+
+        Rows that must share a pixel give it their loudest, so that no narrow line falls between pixels.
+        """
+        decibels, (low, high) = self.decibels, self.limits_db
+        if most_rows and len(decibels) > most_rows:
+            shares = np.linspace(0, len(decibels), most_rows + 1).round().astype(int)
+            decibels = np.array([np.fmax.reduce(decibels[first:stop]) for first, stop in pairwise(shares)])
+        shades = np.clip((decibels - low) * (_SHADES / (high - low)), 0, _SHADES - 1) + 1
+        return _heat_colours().take(np.fmax(shades, 0).astype(np.uint8), axis=0)
+
+
+@cache
+def _heat_colours() -> NDArray[np.uint8]:
+    """Transparent, and then each shade from dark to bright."""
+    anchors = np.array([list(bytes.fromhex(colour[1:] + "ff")) for colour in HEAT_COLOURS])
+    places = np.linspace(1, _SHADES, len(anchors))
+    parts = [np.interp(np.arange(_SHADES + 1), places, part, left=0) for part in anchors.T]
+    return np.column_stack(parts).astype(np.uint8)
 
 
 def _centres(extent: Range, count: int) -> Array:

@@ -11,7 +11,6 @@ import numpy as np
 from bdx_desktop.charts.chart import Axis, Chart, Curve, Heatmap, Range
 from bdx_desktop.charts.frequency import FREQUENCY
 from bdx_desktop.charts.signal_charts import MIN_SAMPLES, NEEDS_RATE, TIME, TOO_SHORT
-from bdx_desktop.charts.wording import model_name
 from bdx_desktop.domain.diagnosis import ELEMENTS, Opinion, Verdict
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Array, Signal
@@ -24,6 +23,7 @@ WINDOWS = (64, 128, 256, 512, 1024, 2048, 4096)
 _WAVELET_OCTAVES = 7
 _WAVELET_ROWS = 112
 _WAVELET_MARGIN_SAMPLES = 2048
+_MOST_COLUMNS_A_WINDOW = 32
 _RANGE_DB = 50.0
 _LOUDER_DB = 6.0
 _SILENCE_DB = -400.0
@@ -48,22 +48,22 @@ def spectrogram_chart(
     limits_db: Range | None = None,
     progress: Progress = SILENT,
 ) -> Chart:
-    """About `columns` columns that cover the span. Earlier `limits_db` keep the colours steady in play."""
+    """The span in about `columns` columns, or fewer. Earlier `limits_db` keep the colours steady in play."""
     rate_hz, samples = signal.sample_rate_hz, signal.samples
     if not rate_hz or len(samples) < MIN_SAMPLES:
         return Chart("Spectrogram", TIME, FREQUENCY, caption=TOO_SHORT if rate_hz else NEEDS_RATE)
     low, high = (min(max(round(edge * rate_hz), 0), len(samples)) for edge in span_s)
-    step = max((high - low) // columns, 1)
+    is_wavelet = method.transform is Transform.WAVELET
+    window = min(method.window, len(samples) // 2 * 2)
+    step = max((high - low) // columns, 1 if is_wavelet else window // _MOST_COLUMNS_A_WINDOW, 1)
     start = min(low, len(samples) - step) // step * step
     count = max(math.ceil((high - start) / step), 1)
-    is_wavelet = method.transform is Transform.WAVELET
     if is_wavelet:
         logs = math.log10(0.45 * rate_hz) + np.linspace(-_WAVELET_OCTAVES * math.log10(2), 0, _WAVELET_ROWS)
         progress.report(0, "Computing the spectrogram")
         amplitude = _wavelet_columns(samples, rate_hz, 10**logs, start, count, step)
         first, last, caption = logs[0], logs[-1], "Complex Morlet wavelet"
     else:
-        window = min(method.window, len(samples) // 2 * 2)
         amplitude = stft_columns(samples, start, count, step, window, progress)
         first, last, caption = 0.0, rate_hz / 2, f"STFT, {window}-sample Hann window"
     half_row = (last - first) / (len(amplitude) - 1) / 2
@@ -111,5 +111,5 @@ def probability_chart(opinion: Opinion | None) -> Chart:
     for name, values in zip(timeline.classes, timeline.probabilities.T, strict=True):
         ink = next((v.value for v in (Verdict.HEALTHY, *ELEMENTS) if name.startswith(v.value)), "shaft")
         curves.append(Curve(name.replace("_", " ").capitalize(), timeline.time_s, values, ink))
-    caption = f"{model_name(opinion)}, {'counted' if opinion.counted else 'set aside'}"
+    caption = "Counted" if opinion.counted else "Set aside"
     return Chart(title, TIME, axis, tuple(curves), caption=caption, y_range=(-0.08, 1.08))

@@ -20,6 +20,14 @@ SETTING_NAMES = {
     "bearing": "bearing",
     "machine": "machine class",
 }
+FAMILY_MEANINGS = {
+    "BPFO": "Outer race",
+    "BPFI": "Inner race",
+    "BSF": "Ball spin",
+    "2×BSF": "Rolling element (twice ball spin)",
+    "FTF": "Cage",
+    "1×": "Shaft speed",
+}
 _MODEL_NAMES = {"envelope": "Envelope", "dann-lstm": "DANN-LSTM", "mmdsc-cbam-bilstm": "MMDSC-CBAM-BiLSTM"}
 
 
@@ -106,13 +114,9 @@ def zone_sentence(diagnosis: Diagnosis) -> str:
 
 
 def order_rows(bearing: Bearing) -> list[tuple[str, str, float]]:
-    return [
-        ("BPFO", "Outer race", bearing.bpfo),
-        ("BPFI", "Inner race", bearing.bpfi),
-        ("BSF", "Ball spin", bearing.bsf),
-        ("2×BSF", "Rolling element (twice ball spin)", 2 * bearing.bsf),
-        ("FTF", "Cage", bearing.ftf),
-    ]
+    bpfo, bpfi, bsf, ftf = bearing.orders
+    orders = {"BPFO": bpfo, "BPFI": bpfi, "BSF": bsf, "2×BSF": 2 * bsf, "FTF": ftf}
+    return [(symbol, FAMILY_MEANINGS[symbol], order) for symbol, order in orders.items()]
 
 
 def cautions(diagnosis: Diagnosis) -> list[str]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -54,7 +56,7 @@ class Canvas(pg.GraphicsView):
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
         self.box.sigXRangeChanged.connect(self._view_moved)
-        self.box.sigResized.connect(self._redraw)
+        self.box.sigResized.connect(self._fit_to_size)
         self.scene().sigMouseClicked.connect(self._scene_clicked)
         self.restyle()
 
@@ -73,20 +75,16 @@ class Canvas(pg.GraphicsView):
     def set_chart(self, chart: Chart) -> None:
         """Keeps the view where it is."""
         self.chart = chart
-        for curve in self.curves:
-            self.box.removeItem(curve)
+        while len(self.curves) > len(chart.series):
+            self.box.removeItem(self.curves.pop())
+        while len(self.curves) < len(chart.series):
+            self.curves.append(pg.PlotCurveItem())
+            self.box.addItem(self.curves[-1])
         # Wider pens are slow unless they are drawn as separate, unsmoothed segments, as pyqtgraph does here.
         width = max(int(self.devicePixelRatioF()), 1)
-        pens = [pg.mkPen(self._colours.inks[series.ink], width=width) for series in chart.series]
-        self.curves = [pg.PlotCurveItem(pen=pen) for pen in pens]
-        for curve in self.curves:
-            self.box.addItem(curve)
-        self.image.setVisible(chart.heatmap is not None)
-        if heatmap := chart.heatmap:
-            (left, right), (bottom, top) = heatmap.x_extent, heatmap.y_extent
-            self.image.setImage(heatmap.rgba(), levels=(0, 255))
-            self.image.setRect(left, bottom, right - left, top - bottom)
-        self._redraw()
+        for curve, series in zip(self.curves, chart.series, strict=True):
+            curve.setPen(self._colours.inks[series.ink], width=width)
+        self._fit_to_size()
 
     def restyle(self) -> None:
         self._colours = style.palette()
@@ -106,6 +104,16 @@ class Canvas(pg.GraphicsView):
     def _view_moved(self) -> None:
         self._redraw()
         self.span_changed.emit(*self.span)
+
+    def _fit_to_size(self) -> None:
+        if heatmap := self.chart.heatmap:
+            (left, right), (bottom, top) = heatmap.x_extent, heatmap.y_extent
+            rows = max(int(self.box.height() * self.devicePixelRatioF()), 1)
+            self.image.setImage(heatmap.rgba(rows), autoLevels=False)
+            self.image.setRect(left, bottom, right - left, top - bottom)
+        else:
+            self.image.clear()
+        self._redraw()
 
     def _redraw(self) -> None:
         columns = max(int(self.box.width() * self.devicePixelRatioF()), 100)
@@ -144,10 +152,16 @@ class Canvas(pg.GraphicsView):
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         """Cursors lie behind the trace, so that they never hide the peak that they point at."""
-        painter.fillRect(rect, QColor(self._colours.surface))
-        area = self._area()
-        self._draw_axes(painter, area)
-        self._draw_band_and_dots(painter, area)
+        with _borrowed(painter):
+            painter.fillRect(rect, QColor(self._colours.surface))
+            for draw in (self._draw_axes, self._draw_band_and_dots, self._draw_cursors):
+                draw(painter, self._area())
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        with _borrowed(painter):
+            self._draw_labels_and_pointers(painter, self._area())
+
+    def _draw_cursors(self, painter: QPainter, area: QRectF) -> None:
         for marker, x, _ in self._markers(painter):
             ink = self._colours.inks[marker.ink]
             leads = marker.rank is not Rank.SIDEBAND and marker.family in {"", *self.chart.expanded}
@@ -160,7 +174,8 @@ class Canvas(pg.GraphicsView):
     def _draw_band_and_dots(self, painter: QPainter, area: QRectF) -> None:
         def placed(x: Array, y: Array) -> QPolygonF:
             polygon = pg.functions.create_qpolygonf(len(x))
-            pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.column_stack([x, y])
+            if len(x):
+                pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.column_stack([x, y])
             return (self.box.childTransform() * self.box.sceneTransform()).map(polygon)
 
         painter.save()
@@ -206,8 +221,7 @@ class Canvas(pg.GraphicsView):
         painter.setPen(QColor(colours.border))
         painter.drawLine(QLineF(area.bottomLeft(), area.bottomRight()))
 
-    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        area = self._area()
+    def _draw_labels_and_pointers(self, painter: QPainter, area: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for marker, _, place in self._markers(painter):
             if place:
@@ -230,6 +244,16 @@ class Canvas(pg.GraphicsView):
         left = point.x() + 8 if point.x() + 8 + width < area.right() else point.x() - 8 - width
         corner = QPointF(max(left, area.left()), max(point.y() - _LABEL_HEIGHT - 4, area.top()))
         _tag(painter, corner, text, self._colours.surface, self._colours.text)
+
+
+@contextmanager
+def _borrowed(painter: QPainter) -> Iterator[None]:
+    """PySide 6.9 crashes on an error that leaves a nested override without passing a `finally`."""
+    painter.save()
+    try:
+        yield
+    finally:
+        painter.restore()
 
 
 def _tag(painter: QPainter, corner: QPointF, text: str, ink: str, fill: str) -> None:

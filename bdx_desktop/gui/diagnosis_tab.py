@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QSplitter, QToolButton
 
 from bdx_desktop.charts.frequency import FrequencyUnit, in_unit
 from bdx_desktop.charts.signal_charts import SignalCharts
-from bdx_desktop.gui.plot import Context, Plot
+from bdx_desktop.charts.wording import FAMILY_MEANINGS
+from bdx_desktop.gui.context import Context
+from bdx_desktop.gui.plot import Plot
 from bdx_desktop.gui.widgets import Choice, ShortLabel, chip, clear, frame, row
 
 
@@ -47,7 +49,8 @@ class DiagnosisTab(QSplitter):
             self._family_row.addWidget(ShortLabel("Harmonics of ", "caption"))
         for family, switch in self.families.items():
             switch.setChecked(family in charts.envelope.expanded)
-            switch.setToolTip(f"Show the harmonics and sidebands of {family}")
+            meaning = f": {FAMILY_MEANINGS[family].lower()}" if family in FAMILY_MEANINGS else ""
+            switch.setToolTip(f"Show the harmonics and sidebands of {family}{meaning}")
             switch.clicked.connect(self._cursors_switched)
             self._family_row.addWidget(switch)
         self.waveform.show_chart(charts.waveform)
@@ -70,5 +73,8 @@ class DiagnosisTab(QSplitter):
 
     def _show_spectrum(self) -> None:
         if charts := self._charts:
-            chart = charts.velocity if self.quantity.value == "Velocity" else charts.acceleration
+            # Without a unit, nothing says which of the two the spectrum is.
+            self.quantity.setVisible(not charts.velocity.is_empty)
+            is_velocity = self.quantity.value == "Velocity" and not charts.velocity.is_empty
+            chart = charts.velocity if is_velocity else charts.acceleration
             self.spectrum.show_chart(in_unit(chart, self._unit, charts.shaft_hz))

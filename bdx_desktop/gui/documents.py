@@ -78,10 +78,13 @@ class Document:
         return "waiting", "neutral", "Analysing…"
 
 
+def needs_settings(diagnosis: Diagnosis) -> bool:
+    return bool(diagnosis.needs) and diagnosis.verdict is Verdict.INCONCLUSIVE
+
+
 def diagnosis_status(diagnosis: Diagnosis) -> tuple[str, str, str]:
     tone = wording.tone(diagnosis.verdict, diagnosis.severity)
-    asks = diagnosis.needs and diagnosis.verdict is Verdict.INCONCLUSIVE
-    return tone, tone, "Needs settings" if asks else diagnosis.verdict.heading
+    return tone, tone, "Needs settings" if needs_settings(diagnosis) else diagnosis.verdict.heading
 
 
 def _stated(signal: Signal, setting: str) -> object:

@@ -54,6 +54,7 @@ class FileList(QListWidget):
         self.setAccessibleName("Open files")
         self.setItemDelegate(_Row(self))
         self.setMouseTracking(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(self._announce)
         for source in sources:
@@ -87,7 +88,7 @@ class FileList(QListWidget):
         item.setData(STATUS, document.status)
         item.setText(document.name)
         item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{document.name}: {document.status[2]}")
-        item.setToolTip(plain_tip(str(document.path or document.name)))
+        item.setToolTip(plain_tip(f"{document.path or document.name}: {document.status[2]}"))
 
     def _remove(self, document: Listed) -> None:
         # Qt announces the new row before it takes the old one out, when rows and documents would not match.

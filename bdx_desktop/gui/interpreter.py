@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 
 # One repaint hands the interpreter over hundreds of times, and waits this long for a busy worker each time.
 _SWITCH_INTERVAL_S = 0.0002
+_USUAL_INTERVAL_S = sys.getswitchinterval()
 _COLLECT_MS = 100
 _MODULES_IN_A_LIBRARY = 20
 
@@ -18,7 +19,6 @@ class SharedInterpreter(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._usual_interval_s = sys.getswitchinterval()
         self._frozen_modules = 0
         self._timer = QTimer(self, interval=_COLLECT_MS)
         self._timer.timeout.connect(self._collect)
@@ -28,7 +28,7 @@ class SharedInterpreter(QObject):
 
     def release(self) -> None:
         self._timer.stop()
-        sys.setswitchinterval(self._usual_interval_s)
+        sys.setswitchinterval(_USUAL_INTERVAL_S)
         gc.enable()
 
     def _collect(self) -> None:

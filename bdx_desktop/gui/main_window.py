@@ -13,6 +13,7 @@ from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDragLeaveEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu
 
 from bdx_desktop.gui import style
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.interpreter import SharedInterpreter
 from bdx_desktop.gui.loading import in_turns, load_model, load_networks, load_pages
 from bdx_desktop.gui.menus import Menus
@@ -46,6 +47,7 @@ class MainWindow(QMainWindow):
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self.workers = Workers(self)
         self.banner, self.activity, self.welcome = Banner(), Activity(self.workers), Welcome()
+        self.context = Context(self.workers, self.preferences, self.banner)
         self.welcome.open_requested.connect(self.ask_for_files)
         self.welcome.history_requested.connect(self.ask_for_history)
         self.welcome.demo_requested.connect(self.try_demo)
@@ -70,10 +72,9 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def workspace(self) -> Workspace:
-        from bdx_desktop.gui.plot import Context
         from bdx_desktop.gui.workspace import Workspace
 
-        workspace = Workspace(Context(self.workers, self.preferences, self.banner))
+        workspace = Workspace(self.context)
         workspace.open_requested.connect(self.ask_for_files)
         workspace.history_requested.connect(self.ask_for_history)
         workspace.changed.connect(self._offer_files)
@@ -84,7 +85,7 @@ class MainWindow(QMainWindow):
     def plant_desk(self) -> PlantDesk:
         from bdx_desktop.gui.plant.desk import PlantDesk
 
-        desk = PlantDesk(replace(self.workspace.context), self)
+        desk = PlantDesk(replace(self.context), self)
         desk.changed.connect(self._offer_plant)
         return desk
 

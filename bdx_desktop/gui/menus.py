@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
 from bdx_desktop.gui.plant.menu import PlantMenu
 from bdx_desktop.gui.style import Theme
@@ -100,17 +100,9 @@ class Menus:
             self._recent.addAction("No recent files").setEnabled(False)
 
     def _show_shortcuts(self) -> None:
-        rows = "".join(
-            f"<tr><td>{action.text().replace('&', '')}&emsp;</td>"
-            f"<td><b>{action.shortcut().toString()}</b></td></tr>"
-            for menu in (self.file, self.view, self.plant, self.models)
-            for action in menu.actions()
-            if not action.shortcut().isEmpty()
-        )
-        hint = "On a plot, the wheel zooms, dragging pans and a double click resets."
-        QMessageBox.about(
-            self._window, "Keyboard shortcuts", f"<table cellspacing=4>{rows}</table><p>{hint}</p>"
-        )
+        from bdx_desktop.gui.shortcuts import Shortcuts
+
+        Shortcuts([[self.file], [self.view], [self.plant, self.models, self.help]], self._window).show()
 
     def _show_manual(self) -> None:
         from bdx_desktop.gui.manual import show_manual
@@ -120,4 +112,4 @@ class Menus:
     def _show_about(self) -> None:
         from bdx_desktop.gui.about import About
 
-        About(self._window).show()
+        About(self._window.workers.plots, self._window).show()

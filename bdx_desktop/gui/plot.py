@@ -2,33 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 
-from PySide6.QtCore import QBuffer, QEvent, QIODevice, Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QStackedWidget, QToolButton, QWidget
 
 from bdx_desktop.charts.chart import Chart
-from bdx_desktop.charts.export import write_csv
-from bdx_desktop.domain.errors import BdxError
-from bdx_desktop.domain.saving import replacing
 from bdx_desktop.gui import style
 from bdx_desktop.gui.canvas import BLANK, Canvas
-from bdx_desktop.gui.notices import Banner
-from bdx_desktop.gui.preferences import Preferences
-from bdx_desktop.gui.widgets import STRETCH, ShortLabel, ask_save_path, clear, column, label, row, tool
-from bdx_desktop.gui.worker import Workers
+from bdx_desktop.gui.context import Context
+from bdx_desktop.gui.plot_export import export_picture, export_table
+from bdx_desktop.gui.widgets import STRETCH, ShortLabel, clear, column, frame, label, row, tool
 
-
-@dataclass
-class Context:
-    """What every tab works with. `subject` names what is on show, for exported files."""
-
-    workers: Workers
-    preferences: Preferences
-    banner: Banner
-    subject: str = ""
+_HEADER_GAPS = 44
 
 
 class Plot(QFrame):
@@ -42,7 +29,8 @@ class Plot(QFrame):
         self.title, self.caption = label(role="strong"), ShortLabel(role="caption")
         self.placeholder = label(role="muted", wrap=True)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._legend = row(spacing=10)
+        self._entries = row(spacing=10)
+        self._legend = frame(self._entries)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.canvas)
@@ -51,19 +39,22 @@ class Plot(QFrame):
         self._fit.clicked.connect(self.canvas.double_clicked)
         self.canvas.double_clicked.connect(self.reset_view)
         menu = QMenu(self)
-        menu.addAction("Save picture (PNG)…", partial(self._export, "png"))
-        menu.addAction("Save the data in view (CSV)…", partial(self._export, "csv"))
+        menu.addAction("Save picture (PNG)…", self.export_picture)
+        menu.addAction("Save the data in view (CSV)…", self.export_table)
         menu.addAction("Copy picture", self._copy)
         self._save.setMenu(menu)
         self._save.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         buttons = row(self._fit, self._save, spacing=0)
-        header = row(self.title, self.caption, STRETCH, *tools, buttons, margins=(6, 0))
-        self.setLayout(
-            column(
-                header, row(STRETCH, self._legend, margins=(10, 0)), self._pages, spacing=0, margins=(6, 4)
-            )
-        )
-        self.layout().setStretchFactor(self._pages, 1)  # type: ignore[union-attr]
+        self._names, self._tools = row(self.title, self.caption, STRETCH), row(*tools, buttons)
+        self._beside, self._below = row(), row(STRETCH, margins=(10, 0))
+        header = row(self._names, self._beside, self._tools, margins=(6, 0))
+        header.setStretch(0, 1)
+        layout = column(header, self._below, self._pages, spacing=0, margins=(6, 4))
+        layout.setStretchFactor(self._pages, 1)
+        self.setLayout(layout)
+        for each in (self._fit, self._save):
+            each.setEnabled(False)
+        self._place_legend()
 
     @property
     def chart(self) -> Chart:
@@ -89,24 +80,14 @@ class Plot(QFrame):
     def reset_view(self) -> None:
         self.canvas.set_span(*self.chart.opening_span)
 
-    def save_png(self, path: Path) -> None:
-        buffer = QBuffer()
-        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-        self.grab().save(buffer, "PNG")
-        try:
-            with replacing(path) as scratch:
-                scratch.write_bytes(buffer.data().data())
-        except BdxError as error:
-            self._context.banner.show_error(error)
-        else:
-            self._context.banner.show_saved(path)
+    def export_picture(self) -> None:
+        export_picture(self, self.chart.title, self._context)
 
-    def save_csv(self, path: Path) -> None:
-        banner = self._context.banner
-        job = partial(write_csv, self.chart, self.canvas.span, path)
-        self._context.workers.background.submit(
-            job, lambda _: banner.show_saved(path), banner.show_error, f"Saving {path.name}"
-        )
+    def export_table(self) -> None:
+        export_table(self, self.chart, self.canvas.span, self._context)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_legend()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -120,18 +101,23 @@ class Plot(QFrame):
         entries = [(each.name, inks[each.ink]) for each in self.chart.series if len(self.chart.series) > 1]
         if entries != self._legend_entries:
             self._legend_entries = entries
-            clear(self._legend)
+            clear(self._entries)
             for name, ink in entries:
                 entry = ShortLabel(f"— {name}", "small")
                 entry.setStyleSheet(f"color: {ink}")
-                self._legend.addWidget(entry)
+                self._entries.addWidget(entry)
+                entry.show()
+            self._place_legend()
+
+    def _place_legend(self) -> None:
+        """In the header where that is wide enough, since height is what small screens lack."""
+        needed = sum(each.sizeHint().width() for each in (self._names, self._entries, self._tools))
+        place = self._beside if needed + _HEADER_GAPS < self.width() else self._below
+        if place.indexOf(self._legend) < 0:
+            for each in (self._beside, self._below):
+                each.removeWidget(self._legend)
+            place.addWidget(self._legend)
+        self._legend.setVisible(bool(self._legend_entries))
 
     def _copy(self) -> None:
         QApplication.clipboard().setPixmap(self.grab())
-
-    def _export(self, suffix: str) -> None:
-        preferences = self._context.preferences
-        name = f"{self._context.subject} {self.chart.title.lower()}.{suffix}"
-        if path := ask_save_path(self, "Export the plot", preferences.folder("export") / name):
-            preferences.set_folder("export", path.parent)
-            (self.save_png if suffix == "png" else self.save_csv)(path)

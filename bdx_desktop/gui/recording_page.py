@@ -5,26 +5,26 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from bdx_desktop.charts import wording
+from bdx_desktop.charts.chart import Range
 from bdx_desktop.charts.frequency import FrequencyUnit
 from bdx_desktop.charts.signal_charts import SignalCharts, signal_charts
 from bdx_desktop.domain.diagnosis import Diagnosis
 from bdx_desktop.domain.errors import BdxError
 from bdx_desktop.gui import style
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.diagnosis_tab import DiagnosisTab
 from bdx_desktop.gui.documents import Document, Documents, diagnosis_status
-from bdx_desktop.gui.histories import History
-from bdx_desktop.gui.plot import Context
 from bdx_desktop.gui.settings_strip import SettingsStrip
 from bdx_desktop.gui.spectrogram_tab import SpectrogramTab
+from bdx_desktop.gui.status_page import StatusPage
 from bdx_desktop.gui.verdict_card import VerdictCard
 from bdx_desktop.gui.widgets import (
     STRETCH,
     Choice,
-    IconLabel,
     Picker,
     ShortLabel,
     button,
@@ -40,30 +40,6 @@ from bdx_desktop.gui.worker import Task
 _STALE_MS = 300
 
 
-class StatusPage(QWidget):
-    """Stands in for the result while there is none: work in progress, or the error and its remedy."""
-
-    retry_requested = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._icon, self.heading = IconLabel("waiting", "neutral", 40), label(role="title")
-        self.message = label(wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.setFixedWidth(520)
-        self.retry = button("Try again", self.retry_requested.emit)
-        self.buttons = row(STRETCH, self.retry, STRETCH)
-        rows = (row(STRETCH, part, STRETCH) for part in (self._icon, self.heading, self.message))
-        self.setLayout(column(STRETCH, *rows, self.buttons, STRETCH, spacing=10))
-
-    def show_document(self, document: Document | History) -> None:
-        icon, tone, words = document.status
-        self._icon.set_icon(icon, tone)
-        self.heading.setText(words)
-        self.message.setText("" if str(document.error or "") in ("", f"{words}.") else str(document.error))
-        self.retry.setVisible(document.error is not None)
-
-
 class RecordingPage(QWidget):
     report_requested = Signal()
     import_requested = Signal()
@@ -74,6 +50,7 @@ class RecordingPage(QWidget):
         self.document: Document | None = None
         self._plotted: Diagnosis | None = None
         self._task: Task | None = None
+        self._span_on_entry: Range | None = None
         self._stale = QTimer(self, singleShot=True, interval=_STALE_MS)
 
         self.title, self._facts = ShortLabel(role="title"), ShortLabel(role="caption")
@@ -122,6 +99,7 @@ class RecordingPage(QWidget):
         self.strip.edited.connect(self._edit)
         self.status.retry_requested.connect(self.reload)
         self.unit.changed.connect(self._unit_changed)
+        self.tabs.currentChanged.connect(self._carry_time_span)
 
     def show_document(self, document: Document | None) -> None:
         switched, self.document = document is not self.document, document
@@ -130,6 +108,8 @@ class RecordingPage(QWidget):
             # Their answers would go to the file now on show.
             for dialog in self.strip.findChildren(QDialog):
                 dialog.reject()
+        if document is None or document.original is None:
+            self.strip.forget()
         if document is None:
             return
         self._stale.stop()
@@ -170,6 +150,7 @@ class RecordingPage(QWidget):
         self.spectrogram_tab.reset_view()
         for plot in self.diagnosis_tab.plots:
             plot.reset_view()
+        self._span_on_entry = self._time_span(self.tabs.currentIndex())
 
     def remember(self) -> None:
         preferences = self._context.preferences
@@ -216,6 +197,7 @@ class RecordingPage(QWidget):
         old = self._plotted
         if not (old and old.signal is diagnosis.signal and old.verdict is diagnosis.verdict):
             self._clear_plots()
+            self.card.verticalScrollBar().setValue(0)
             self._task = self._context.workers.plots.submit(
                 partial(signal_charts, diagnosis),
                 partial(self._show_charts, diagnosis),
@@ -231,6 +213,17 @@ class RecordingPage(QWidget):
             self.unit.advance()
         self.diagnosis_tab.show_charts(charts)
         self.spectrogram_tab.show_signal(diagnosis.signal, charts)
+        self._span_on_entry = self._time_span(self.tabs.currentIndex())
+
+    def _time_span(self, tab: int) -> Range:
+        return (self.diagnosis_tab, self.spectrogram_tab)[tab].waveform.canvas.span
+
+    def _carry_time_span(self, tab: int) -> None:
+        """Each tab opens on a span that suits it, and from the first zoom or pan they show the same."""
+        span = self._time_span(1 - tab)
+        if span != self._span_on_entry:
+            (self.diagnosis_tab.waveform.canvas.set_span, self.spectrogram_tab.show_span)[tab](*span)
+        self._span_on_entry = self._time_span(tab)
 
     def _plotting_failed(self, error: BdxError) -> None:
         self._clear_plots(str(error))

@@ -57,8 +57,7 @@ class ReportDialog(Dialog):
             **self.letterhead.fields(self.notes),
         }
         self.fill(form(fields), self.overriding, self._override)
-        for part in (self.overriding, self._override):
-            part.setVisible(headline is not None)
+        self.overriding.setVisible(headline is not None)
         for changed in (
             self.scope.currentIndexChanged,
             self.verdict.currentIndexChanged,
@@ -91,4 +90,5 @@ class ReportDialog(Dialog):
     def _enable(self) -> None:
         self.overriding.setEnabled(not self.scope.currentData())
         self._override.setEnabled(self.overriding.isEnabled() and self.overriding.isChecked())
+        self._override.setVisible(self._override.isEnabled())
         self.severity.setEnabled(Verdict(self.verdict.currentData()).is_fault)

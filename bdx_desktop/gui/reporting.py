@@ -9,8 +9,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from bdx_desktop.gui import jobs
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.documents import Document, Documents
-from bdx_desktop.gui.plot import Context
 from bdx_desktop.gui.report_dialog import ReportDialog
 from bdx_desktop.report.details import ReportDetails
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
-from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.machine import MACHINE_CLASSES, MachineClass
@@ -15,7 +15,16 @@ from bdx_desktop.domain.units import RAW_UNITS, UNITS, unit_label
 from bdx_desktop.gui.bearing_dialog import BearingDialog
 from bdx_desktop.gui.limits_dialog import LimitsDialog
 from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
-from bdx_desktop.gui.widgets import Picker, ShortLabel, button, column, label, no_mnemonic, row, set_tone
+from bdx_desktop.gui.widgets import (
+    Field,
+    Picker,
+    button,
+    column,
+    label,
+    no_mnemonic,
+    row,
+    set_tone,
+)
 
 _NUMBERS = ("sample_rate_hz", "sensitivity", "shaft_rpm")
 _SUFFIXES = {"sample_rate_hz": RATE_SUFFIXES, "shaft_rpm": {"rpm": 1.0, "hz": 60.0}}
@@ -26,20 +35,6 @@ _WHY_OPTIONAL = {
     "bearing": "needed to name the element",
     "machine": "needed for a severity zone",
 }
-
-
-class Field(QWidget):
-    def __init__(self, caption: str, editor: QWidget) -> None:
-        super().__init__()
-        self.caption, self.editor, self.source = (
-            ShortLabel(caption, "caption"),
-            editor,
-            ShortLabel(role="small"),
-        )
-        editor.setAccessibleName(caption)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        editor.setMinimumWidth(60)
-        self.setLayout(column(self.caption, editor, self.source, spacing=2))
 
 
 class SettingsStrip(QFrame):
@@ -95,6 +90,10 @@ class SettingsStrip(QFrame):
             field.source.setText(source[:1].upper() + source[1:])
         self._show_choices(signal)
 
+    def forget(self) -> None:
+        """Lets go of a closed file's samples."""
+        self._signal = None
+
     def ask_for(self, setting: str) -> None:
         editor = self.fields[setting].editor
         editor.setFocus(Qt.FocusReason.ShortcutFocusReason)
@@ -137,7 +136,8 @@ class SettingsStrip(QFrame):
             self.edited.emit("unit", self.unit.currentData())
 
     def _machine_chosen(self, index: int) -> None:
-        assert self._signal
+        if self._signal is None:
+            return
         if index < len(self._machines):
             self.edited.emit("machine", self._machines[index])
             return
@@ -147,7 +147,7 @@ class SettingsStrip(QFrame):
         dialog.open()
 
     def _choose_bearing(self) -> None:
-        assert self._signal
-        dialog = BearingDialog(self._signal.bearing, self._signal.shaft_rpm, self)
-        dialog.chosen.connect(partial(self.edited.emit, "bearing"))
-        dialog.open()
+        if signal := self._signal:
+            dialog = BearingDialog(signal.bearing, signal.shaft_rpm, self)
+            dialog.chosen.connect(partial(self.edited.emit, "bearing"))
+            dialog.open()

@@ -24,7 +24,8 @@ from bdx_desktop.charts.spectrogram import (
 from bdx_desktop.domain.diagnosis import Opinion
 from bdx_desktop.domain.errors import BdxError
 from bdx_desktop.domain.signal import Signal
-from bdx_desktop.gui.plot import Context, Plot
+from bdx_desktop.gui.context import Context
+from bdx_desktop.gui.plot import Plot
 from bdx_desktop.gui.transport import Transport
 from bdx_desktop.gui.widgets import Choice, Picker, column, frame, label, plain_tip, row
 from bdx_desktop.gui.worker import Task
@@ -68,6 +69,7 @@ class SpectrogramTab(QWidget):
             "A longer window separates frequencies; a shorter one separates impacts"
         )
         self.window_length.setCurrentIndex(WINDOWS.index(Method().window))
+        self.window_length.setMinimumWidth(60)
         self.model = Picker(name="Model")
         self.model.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self._low_db, self._high_db = label(role="small"), label(role="small")
@@ -77,15 +79,15 @@ class SpectrogramTab(QWidget):
         self.plots = (self.spectrogram, self.waveform, self.probability)
         self.spectrogram.setMinimumHeight(180)
         self.transport = Transport()
-        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
+        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=6)
         for plot in self.plots:
             splitter.addWidget(plot)
             plot.canvas.span_changed.connect(self._follow)
             plot.canvas.clicked.connect(self.transport.seek)
             plot.canvas.double_clicked.disconnect()
             plot.canvas.double_clicked.connect(self.reset_view)
-        splitter.setSizes([480, 220, 280])
-        layout = column(self.transport, splitter)
+        splitter.setSizes([520, 230, 250])
+        layout = column(self.transport, splitter, spacing=6)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)
         self.transport.moved.connect(self._scroll_to)
@@ -116,7 +118,6 @@ class SpectrogramTab(QWidget):
         )
         self.model.clear()
         self.model.addItems([wording.model_name(opinion) for opinion in self._opinions])
-        self.model.setVisible(len(self._opinions) > 1)
         self.probability.setVisible(bool(self._opinions))
         self._show_probability()
 
@@ -129,6 +130,10 @@ class SpectrogramTab(QWidget):
             width = min(_OPENING_SPAN_S, signal.duration_s / 2) if signal.duration_s else len(signal.samples)
             self.waveform.canvas.set_span(0, width)
             self._scroll_to(self.transport.position_s)
+
+    def show_span(self, low: float, high: float) -> None:
+        self.transport.seek((low + high) / 2)
+        self.waveform.canvas.set_span(low, high)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._fetch()

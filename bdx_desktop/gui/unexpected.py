@@ -9,9 +9,10 @@ import traceback
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
-from bdx_desktop.gui.widgets import STRETCH, IconLabel, button, column, label, row
+from bdx_desktop.gui.dialog import Panel
+from bdx_desktop.gui.widgets import STRETCH, IconLabel, Part, button, label, row
 from bdx_desktop.gui.worker import explain
 from bdx_desktop.logs import LOG, installation, log_file
 
@@ -19,32 +20,24 @@ if TYPE_CHECKING:
     from bdx_desktop.gui.main_window import MainWindow
 
 
-class ErrorDialog(QDialog):
+class ErrorDialog(Panel):
     def __init__(self, details: str, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Unexpected error")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__("Unexpected error", parent)
         self.details = QPlainTextEdit(f"{installation()}\n\n{details}", readOnly=True)
         self.copy = button("Copy details", self._copy)
         close = button("Close", self.close, "primary")
         close.setDefault(True)
-        self.setLayout(
-            column(
-                row(
-                    IconLabel("danger", "danger", 24), label("BDX met an unexpected error", "title"), STRETCH
-                ),
-                label(
-                    "The last step did not finish. Your files, and everything saved before it, are safe, "
-                    "and you can carry on. If it happens again, send these details to whoever supports BDX.",
-                    wrap=True,
-                ),
-                self.details,
-                label(f"They are also in {log_file()}", "caption", wrap=True),
-                row(self.copy, STRETCH, close),
-                spacing=10,
-                margins=(18, 16),
-            )
-        )
+        body: list[Part] = [
+            row(IconLabel("danger", "danger", 24), label("BDX met an unexpected error", "title"), STRETCH),
+            label(
+                "The last step did not finish. Your files, and everything saved before it, are safe, "
+                "and you can carry on. If it happens again, send these details to whoever supports BDX.",
+                wrap=True,
+            ),
+            self.details,
+            label(f"They are also in {log_file()}", "caption", wrap=True),
+        ]
+        self.lay_out(body, row(self.copy, STRETCH, close))
         self.resize(640, 420)
 
     def _copy(self) -> None:

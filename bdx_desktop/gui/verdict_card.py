@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
 
 from bdx_desktop.charts import wording
 from bdx_desktop.domain.diagnosis import Diagnosis, Opinion, Verdict
 from bdx_desktop.domain.errors import Cancelled
-from bdx_desktop.gui.documents import Document
-from bdx_desktop.gui.widgets import STRETCH, IconLabel, Part, button, card, column, frame, label, row
+from bdx_desktop.gui.documents import Document, diagnosis_status, needs_settings
+from bdx_desktop.gui.widgets import STRETCH, IconLabel, Part, button, card, column, figures, frame, label, row
 
 _QUESTIONS = {
     "sample_rate_hz": "How many samples per second were recorded?",
@@ -22,16 +22,6 @@ _QUESTIONS = {
     "bearing": "Which bearing is it?",
     "machine": "What class of machine is it?",
 }
-
-
-def figures(items: Sequence[tuple[str, str]], columns: int, tones: dict[str, str] | None = None) -> QLayout:
-    """A grid of values, each under its caption."""
-    grid = QGridLayout()
-    grid.setVerticalSpacing(6)
-    for index, (caption, value) in enumerate(items):
-        shown = label(value, "value", (tones or {}).get(caption, ""))
-        grid.addLayout(column(label(caption, "caption"), shown, spacing=0), *divmod(index, columns))
-    return grid
 
 
 def _sentences(*texts: str, role: str = "", tone: str = "") -> list[QLabel]:
@@ -70,7 +60,7 @@ class VerdictCard(QScrollArea):
         yield self._finding(diagnosis)
         if diagnosis.needs:
             yield self._questions(diagnosis)
-        if not (diagnosis.needs and diagnosis.verdict is Verdict.INCONCLUSIVE):
+        if not needs_settings(diagnosis):
             yield _advice(diagnosis)
         yield _levels(diagnosis)
         if diagnosis.opinions or document.error:
@@ -80,10 +70,10 @@ class VerdictCard(QScrollArea):
             yield card(label("About the data", "strong"), *_sentences(*notes, role="caption"))
 
     def _finding(self, diagnosis: Diagnosis) -> QWidget:
-        tone = wording.tone(diagnosis.verdict, diagnosis.severity)
-        self.heading = label(diagnosis.verdict.heading, "verdict", tone, wrap=True)
+        icon, tone, words = diagnosis_status(diagnosis)
+        self.heading = label(words, "verdict", tone, wrap=True)
         parts: list[Part] = [
-            row(IconLabel(tone, tone, 28), self.heading, spacing=10),
+            row(IconLabel(icon, tone, 28), self.heading, spacing=10),
             *_sentences(diagnosis.reason, wording.other_faults(diagnosis)),
             *_sentences(wording.disagreement(diagnosis), role="strong", tone="warning"),
             *_sentences(*wording.cautions(diagnosis), role="caption"),
@@ -93,17 +83,20 @@ class VerdictCard(QScrollArea):
             parts.append(
                 figures([("Severity", severity), ("Confidence", wording.percent(diagnosis.confidence))], 2)
             )
+        if diagnosis.verdict is Verdict.UNLOCATED and diagnosis.signal.bearing is None:
+            parts.append(self._answer("bearing"))
         return card(*parts, tone=tone, spacing=8)
 
     def _questions(self, diagnosis: Diagnosis) -> QWidget:
         parts: list[Part] = [label("BDX needs to know", "strong")]
         for setting in diagnosis.needs:
-            text = f"{'Choose' if setting in ('bearing', 'unit', 'machine') else 'Enter'} the "
-            answer = button(
-                text + wording.SETTING_NAMES[setting], partial(self.setting_requested.emit, setting)
-            )
-            parts += [*_sentences(_QUESTIONS[setting]), row(answer, STRETCH)]
+            parts += [*_sentences(_QUESTIONS[setting]), self._answer(setting)]
         return card(*parts, tone="warning")
+
+    def _answer(self, setting: str) -> QLayout:
+        verb = "Choose" if setting in ("bearing", "unit", "machine") else "Enter"
+        text = f"{verb} the {wording.SETTING_NAMES[setting]}"
+        return row(button(text, partial(self.setting_requested.emit, setting)), STRETCH)
 
 
 def _advice(diagnosis: Diagnosis) -> QWidget:

@@ -24,6 +24,10 @@ from bdx_desktop.gui.widgets import (
 )
 
 _SHOWN_RECENT = 5
+_HINTS = (
+    "MAT, CSV, HDF5, WAV, UFF, TDMS and more. Files stay on this computer.",
+    "A history is one bearing over time: a folder of its recordings, or a trend table.",
+)
 
 
 class Welcome(QWidget):
@@ -51,18 +55,13 @@ class Welcome(QWidget):
                     for parts in (
                         [IconLabel("drop", "trace", 64)],
                         [label("Drop vibration files or a history here", "title")],
-                        [
-                            label(
-                                "MAT, CSV, HDF5, WAV, UFF, TDMS and more. Files stay on this computer.",
-                                "muted",
-                            )
-                        ],
+                        *([label(hint, "muted")] for hint in _HINTS),
                         [label()],
                         [self.open_button, self.history_button, self.demo_button],
                     )
                 ),
                 spacing=4,
-                margins=(30, 34),
+                margins=(30, 24),
             ),
             "drop",
         )

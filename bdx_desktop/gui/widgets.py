@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
 
@@ -14,11 +14,13 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -205,6 +207,29 @@ def frame(layout: QLayout, role: str = "", tone: str = "") -> QFrame:
 
 def card(*parts: Part, tone: str = "", spacing: int = 6) -> QFrame:
     return frame(column(*parts, spacing=spacing, margins=(14, 11)), "card", tone)
+
+
+def figures(items: Sequence[tuple[str, str]], columns: int, tones: dict[str, str] | None = None) -> QLayout:
+    """A grid of values, each under its caption."""
+    grid = QGridLayout()
+    grid.setVerticalSpacing(6)
+    for index, (caption, value) in enumerate(items):
+        shown = label(value, "value", (tones or {}).get(caption, ""))
+        grid.addLayout(column(label(caption, "caption"), shown, spacing=0), *divmod(index, columns))
+    return grid
+
+
+class Field(QWidget):
+    """An editor, between its caption and a line that says where its value came from."""
+
+    def __init__(self, caption: str, editor: QWidget) -> None:
+        super().__init__()
+        self.editor = editor
+        self.caption, self.source = ShortLabel(caption, "caption"), ShortLabel(role="small")
+        editor.setAccessibleName(caption)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        editor.setMinimumWidth(60)
+        self.setLayout(column(self.caption, editor, self.source, spacing=2))
 
 
 def scrolling(content: QWidget) -> QScrollArea:

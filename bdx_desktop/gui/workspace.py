@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +14,10 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget
 from bdx_desktop.domain.run import HoldsRun
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.gui import jobs
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.documents import Document, Documents
 from bdx_desktop.gui.file_list import FileList
 from bdx_desktop.gui.histories import Histories, History
-from bdx_desktop.gui.plot import Context
 from bdx_desktop.gui.recording_page import RecordingPage
 from bdx_desktop.gui.reporting import ask_and_export
 from bdx_desktop.gui.widgets import button, column, frame, label
@@ -40,7 +41,7 @@ class Workspace(QSplitter):
         self.documents = Documents(context.workers, self)
         self.histories = Histories(context.workers, self)
         self.files = FileList(self.documents, self.histories)
-        self.page = RecordingPage(self.documents, context)
+        self.page = RecordingPage(self.documents, replace(context))
         self.pages = QStackedWidget()
         self.pages.addWidget(self.page)
         self.pages.setContentsMargins(12, 8, 12, 8)
@@ -59,6 +60,8 @@ class Workspace(QSplitter):
         self._splitters = {"files": self, "verdict": self.page.result, "plots": self.page.diagnosis_tab}
         for name, splitter in self._splitters.items():
             splitter.restoreState(context.preferences.get_state(f"{name}_layout"))
+        self.files.addAction("Close", self.close_current)
+        self.files.addAction("Close all", self.close_all)
         self.files.chosen.connect(self._show)
         self.documents.changed.connect(self._document_changed)
         self.histories.changed.connect(self._history_changed)
@@ -78,7 +81,7 @@ class Workspace(QSplitter):
     def life_page(self) -> LifePage:
         from bdx_desktop.gui.life_page import LifePage
 
-        page = LifePage(self.histories, self.context)
+        page = LifePage(self.histories, replace(self.context))
         page.snapshot_opened.connect(self._add_snapshot)
         self.pages.addWidget(page)
         return page
@@ -130,7 +133,8 @@ class Workspace(QSplitter):
 
         if (document := self.current) and document.path and document.path.is_file():
             document.asked = True
-            dialog = ImportDialog(document.path, document.answers, self.context, self)
+            context = replace(self.context, subject=document.path.stem)
+            dialog = ImportDialog(document.path, document.answers, context, self)
             dialog.chosen.connect(partial(self.documents.import_with, document))
             dialog.open()
 

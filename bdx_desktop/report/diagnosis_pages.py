@@ -10,7 +10,7 @@ from bdx_desktop.charts import wording
 from bdx_desktop.charts.palette import LIGHT
 from bdx_desktop.charts.signal_charts import close_up, signal_charts
 from bdx_desktop.charts.spectrogram import Method, spectrogram_chart
-from bdx_desktop.domain.diagnosis import Diagnosis, Inspection
+from bdx_desktop.domain.diagnosis import Diagnosis, Inspection, Verdict
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import unit_label
@@ -72,15 +72,26 @@ def _summary(inspection: Inspection, details: ReportDetails) -> list[Flowable]:
     )
     extras: list[Flowable] = []
     if len(inspection.diagnoses) > 1:
-        rows = [[each.signal.label, *finding(each)] for each in inspection.diagnoses]
-        extras += section(
-            "Channels", table(rows, (4, 4, 2, 2), ("Channel", "Finding", "Severity", "Confidence"))
-        )
+        extras += _channels(inspection)
     if details.notes.strip():
         extras += section("Analyst's notes", paragraph(details.notes))
     # The signature belongs on page one, so whatever would push it off comes after it.
     signed = [signature(details.analyst)]
     return story + (extras + signed if fits_one_page(story + extras + signed, details) else signed + extras)
+
+
+def _channels(inspection: Inspection) -> list[Flowable]:
+    rows = [[each.signal.label, *finding(each)] for each in inspection.diagnoses]
+    unclear: dict[str, list[str]] = {}
+    for each in inspection.diagnoses:
+        if each.verdict is Verdict.INCONCLUSIVE and each is not inspection.headline:
+            unclear.setdefault(each.reason, []).append(each.signal.label)
+    return section(
+        "Channels",
+        table(rows, (4, 4, 2, 2), ("Channel", "Finding", "Severity", "Confidence")),
+        Spacer(0, 4),
+        *(paragraph(f"{wording.listed(names)}: {reason}", "caption") for reason, names in unclear.items()),
+    )
 
 
 def _finding_and_action(inspection: Inspection, details: ReportDetails) -> list[Flowable]:

@@ -64,11 +64,13 @@ def test_search_finds_the_page_and_the_words(manual):
     assert not manual.contents.isRowHidden(0)
 
 
-def test_about_shows_the_licences_of_what_bdx_needs(choose, dialog):
+def test_about_shows_the_licences_of_what_bdx_needs(choose, dialog, settle):
     choose("About")
+    settle()
     about, texts = dialog(About), {}
     for index in range(about.names.count()):
         about.names.setCurrentRow(index)
+        settle()
         texts[about.names.currentItem().text().split()[0].lower()] = about.text.toPlainText()
     about.close()
     assert "SIL OPEN FONT LICENSE" in texts["fira"]

@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from bdx_desktop.gui.bearing_dialog import BearingDialog
 from bdx_desktop.gui.report_dialog import ReportDialog
@@ -48,6 +48,8 @@ def test_a_dropped_cwru_file_becomes_a_verdict_and_a_report(
     settle()
     assert "Inner race fault" in pdf_text(path)
     assert page.document.original.sha256 in pdf_text(path)
+    fan_end = page.document.inspection.diagnoses[1]
+    assert f"{fan_end.signal.label}: {fan_end.reason}" in pdf_text(path)
 
 
 def test_a_bare_file_asks_for_what_is_missing_and_ends_in_a_report(
@@ -56,7 +58,7 @@ def test_a_bare_file_asks_for_what_is_missing_and_ends_in_a_report(
     np.savetxt(tmp_path / "pump.csv", damaged)
     drop(window, tmp_path / "pump.csv")
     page = settle()
-    assert page.document.status[2] == "Needs settings"
+    assert page.document.status[2] == page.card.heading.text() == "Needs settings"
     assert "How many samples per second" in shown(page.card)
     assert page.diagnosis_tab.waveform.chart.x.name == "Sample"
     assert page.diagnosis_tab.spectrum.chart.is_empty
@@ -65,7 +67,8 @@ def test_a_bare_file_asks_for_what_is_missing_and_ends_in_a_report(
     assert "How many samples per second" not in shown(page.card)
     assert "How fast was the shaft turning?" in shown(page.card)
     enter("shaft_rpm", "1800")
-    page.strip.bearing.click()
+    assert page.card.heading.text() == "Bearing fault, element unknown"
+    next(each for each in page.card.widget().findChildren(QPushButton) if "bearing" in each.text()).click()
     dialog(BearingDialog).search.setText("6205 skf")
     dialog(BearingDialog).confirm.click()
     settle()
@@ -125,6 +128,16 @@ def test_the_demo_is_labelled_simulated_and_opens_once(window, settle):
     assert window.welcome.isVisible()
 
 
+def test_the_next_file_opens_on_its_finding_however_far_the_card_was_scrolled(window, settle):
+    window.resize(1366, 500)
+    window.open_demo()
+    scroll = settle().card.verticalScrollBar()
+    scroll.setValue(scroll.maximum())
+    assert scroll.value() > 0
+    window.workspace.files.step(1)
+    assert scroll.value() == 0
+
+
 def test_no_label_reads_its_text_as_markup(window, settle, hdf5, sound):
     window.open_paths([hdf5("a&b.h5", **{"<h1>x": sound, "y": sound})])
     page = settle()
@@ -136,6 +149,24 @@ def test_the_selftest_leaves_a_report_and_a_screenshot(new_window, tmp_path):
     exercise_window(tmp_path)
     assert "Simulated data" in pdf_text(tmp_path / "report.pdf")
     assert (tmp_path / "window.png").stat().st_size > 20_000
+
+
+def test_a_launch_opens_its_files_and_a_close_during_it_starts_nothing(qtbot, new_window, hdf5, sound):
+    closed, window = new_window(), new_window()
+    path = hdf5("a.h5", x=sound)
+    for each in (closed, window):
+        each.start([path])
+    closed.close()
+    qtbot.waitUntil(lambda: window.windowTitle() == "a.h5 – BDX" and window.workers.idle, timeout=60_000)
+    assert window.workspace.current.has_result and "workspace" not in vars(closed)
+
+
+def test_the_pages_and_the_first_verdict_load_neither_torch_nor_pandas():
+    code = (
+        "import sys; from bdx_desktop.gui import loading; loading.load_pages(None); loading.load_model(None);"
+        "print({'torch', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_the_window_shows_before_anything_heavy_is_imported():

@@ -1,12 +1,16 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
+from bdx_desktop.charts.chart import Axis, Chart, Curve
 from bdx_desktop.domain.diagnosis import Opinion, Timeline, Verdict
+from bdx_desktop.gui.dialog import Dialog
+from bdx_desktop.gui.plot import Plot
 from bdx_desktop.workflows import diagnose
 from bdx_desktop.workflows.demo import DEMO_BEARING
 
@@ -95,6 +99,32 @@ def test_the_spectrogram_plays_pauses_seeks_and_keeps_its_axes_linked(qtbot, ope
     assert transport.position_s == 4
 
 
+def test_a_narrow_line_shows_however_few_pixels_the_spectrogram_has(opened, settle):
+    tones_hz = np.arange(1, 9) * 611
+    page = opened(np.sin(2 * np.pi * tones_hz[:, None] * TIME_S).sum(axis=0))
+    page.tabs.setCurrentIndex(1)
+    page.spectrogram_tab.window_length.setCurrentText("4096 samples")
+    canvas = settle().spectrogram_tab.spectrogram.canvas
+    picture = canvas.grab().toImage()
+    for tone_hz in tones_hz:
+        at = canvas.box.mapViewToScene(QPointF(0.5, tone_hz)).toPoint()
+        assert max(picture.pixelColor(at.x(), at.y() + step).red() for step in range(-2, 3)) > 240
+
+
+def test_a_zoom_in_time_carries_over_between_the_tabs(opened, sound):
+    page = opened(sound)
+    whole, playing = page.diagnosis_tab.waveform.canvas, page.spectrogram_tab.spectrogram.canvas
+    for tab in (1, 0):
+        page.tabs.setCurrentIndex(tab)
+        assert (*whole.span, *playing.span) == pytest.approx((0, 3, 0, 1), abs=0.001)
+    whole.set_span(2.0, 2.2)
+    page.tabs.setCurrentIndex(1)
+    assert (*playing.span, playing.playhead) == pytest.approx((2.0, 2.2, 2.1))
+    playing.set_span(0.5, 0.6)
+    page.tabs.setCurrentIndex(0)
+    assert whole.span == pytest.approx((0.5, 0.6))
+
+
 def test_opinions_show_with_their_reasons_and_over_time(opened, settle, monkeypatch, damaged):
     timeline = Timeline(np.array([0.5, 1.5]), ("healthy", "inner_race"), np.array([[0.9, 0.1], [0.2, 0.8]]))
     others = (
@@ -117,18 +147,52 @@ def test_opinions_show_with_their_reasons_and_over_time(opened, settle, monkeypa
     ]
 
 
-def test_a_plot_exports_its_picture_and_its_numbers(window, opened, settle, sound, tmp_path):
+def test_a_plot_exports_its_picture_and_its_numbers(window, opened, settle, save_as, sound, tmp_path):
     plot = opened(sound).diagnosis_tab.waveform
-    plot.save_png(tmp_path / "plot.png")
+    save_as(tmp_path / "plot.png")
+    plot.export_picture()
+    settle()
     assert QImage(str(tmp_path / "plot.png")).width() == plot.width()
     plot.canvas.set_span(1, 2)
-    plot.save_csv(tmp_path / "plot.csv")
+    save_as(tmp_path / "plot.csv")
+    plot.export_table()
     settle()
     table = np.loadtxt(tmp_path / "plot.csv", delimiter=",", skiprows=1, encoding="utf-8-sig")
     assert table[:, 1] == pytest.approx(sound[12000:24001])
 
-    plot.save_png(tmp_path / "absent" / "plot.png")
+    save_as(tmp_path / "absent" / "plot.png")
+    plot.export_picture()
+    settle()
     assert "Could not save" in window.banner.message.text()
+
+
+def test_an_export_holds_the_plot_that_its_name_was_suggested_for(
+    window, opened, settle, sound, monkeypatch, tmp_path
+):
+    plot = opened(sound).diagnosis_tab.waveform
+    window.preferences.set_folder("export", tmp_path)
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: plot.show_message() or 1)
+    plot.export_table()
+    settle()
+    assert len((tmp_path / "signal waveform.csv").read_text().splitlines()) == len(sound) + 1
+    assert window.context.subject == ""
+
+
+def test_a_plot_zoomed_to_between_its_dots_still_draws(window):
+    x, plot = np.array([0.0, 10.0]), Plot(window.context)
+    plot.show_chart(Chart("Trend", Axis("x"), Axis("y"), (Curve("y", x, x, dots=True),)))
+    plot.canvas.set_span(4, 5)
+    assert not plot.grab().isNull() and plot.canvas.span == (4, 5)
+    plot.deleteLater()
+
+
+def test_a_closed_file_leaves_no_samples_behind(window, opened, settle, sound):
+    page = opened(sound)
+    page.tabs.setCurrentIndex(1)
+    samples = weakref.ref(settle().document.signals[0].samples)
+    window.workspace.close_all()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert samples() is None
 
 
 @pytest.mark.parametrize("kind", ["flat", "short", "gap", "tiny"])
@@ -144,6 +208,17 @@ def test_odd_signals_draw_on_every_plot(window, opened, settle, sound, kind):
         settle()
         window.grab()
         assert np.isnan(page.spectrogram_tab.spectrogram.chart.heatmap.decibels).any() == (kind == "gap")
+
+
+def test_a_dialog_too_tall_for_the_screen_scrolls_above_its_buttons(window):
+    tall, room = QLabel(), window.screen().availableSize()
+    tall.setMinimumHeight(2 * room.height())
+    dialog = Dialog("Tall", "Save", window)
+    dialog.fill(tall)
+    dialog.show()
+    assert dialog.height() < room.height() and tall.isVisible()
+    assert dialog.rect().contains(dialog.confirm.geometry())
+    dialog.close()
 
 
 def test_the_window_fits_a_small_screen_and_its_shortcuts_are_distinct(window, opened, sound):
