@@ -48,12 +48,11 @@ def forecast(
     from dataclasses import replace
 
     from bdx_desktop.domain.run import RunSettings
-    from bdx_desktop.report.details import PageSize, ReportDetails
     from bdx_desktop.workflows.forecast import forecast_run, life_card, open_run
 
     signal = options.settings_from(rate, rpm, unit, bearing=bearing, orders=orders)
     settings = RunSettings(channel=channel, interval_s=interval, signal=signal)
-    details = ReportDetails(machine, point, analyst, "", PageSize.LETTER if letter else PageSize.A4, logo)
+    details = options.details_from(analyst, letter, logo, machine, point)
     life_card(model)
     forecasts = []
     with progress_bar() as progress:

@@ -34,7 +34,8 @@ def measure(samples: Array) -> Measures:
 
     details = pywt.wavedec(present, "db4", mode="periodization", level=_WAVELET_BANDS)[:0:-1]
     for number, detail in enumerate(details, 1):
-        indicators[f"band_{number}"] = float(np.sqrt(detail @ detail / len(present)))
+        # Not a dot product: that would wake BLAS's threads, which then spin on every other core.
+        indicators[f"band_{number}"] = float(np.sqrt(np.square(detail).sum() / len(present)))
 
     lines = fft.rfft(present, norm="forward")[1:]
     # Impacts ring above the shaft and gear tones, which fill the lowest eighth of the band.

@@ -1,6 +1,7 @@
 """The remaining life fraction of a run, from the life head of DANN-LSTM."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +25,8 @@ _TAKEN = 2 * WINDOW
 _GROWTH_LIMITS = (0.25, 100.0)
 # Keeps the LSTM's gates out of saturation with 2,048 inputs.
 _INPUT_SCALE = 1 / 8
-_SNAPSHOTS_PER_BATCH = 16
-_ENDS_PER_BATCH = 128
+_SNAPSHOTS_PER_BATCH = 32
+_ENDS_PER_BATCH = 256
 
 
 def life_fractions(name_or_dir: str | Path, course: Course, progress: Progress = SILENT) -> Array:
@@ -48,13 +49,14 @@ def life_network(name_or_dir: str | Path) -> DannLstm:
 def projected_snapshots(network: DannLstm, course: Course, progress: Progress) -> Tensor:
     """What the life head's first layer receives from each snapshot, from the onset on."""
     healthy_rms, snapshots = baseline_rms(course.baseline_signals()), course.snapshots_since_onset
-
-    def projected(batch: slice) -> Tensor:
-        inputs = life_inputs(map(Snapshot.signal, snapshots[batch]), healthy_rms)
-        return network.life.project(life_features(network, *inputs))
-
-    message = f"Running dann-lstm on {course.run.name}"
-    return in_batches(projected, len(snapshots), _SNAPSHOTS_PER_BATCH, progress, message)
+    return in_batches(
+        lambda batch: life_inputs(map(Snapshot.signal, snapshots[batch]), healthy_rms),
+        lambda inputs: network.life.project(life_features(network, *inputs)),
+        len(snapshots),
+        _SNAPSHOTS_PER_BATCH,
+        progress,
+        f"Running dann-lstm on {course.run.name}",
+    )
 
 
 def baseline_rms(baseline: Sequence[Signal]) -> float:
@@ -83,8 +85,9 @@ def life_features(network: DannLstm, windows: Tensor, growth: Tensor) -> Tensor:
 
 def remaining_fractions(head: LifeHead, projected: Tensor, progress: Progress = SILENT) -> Array:
     ends = torch.arange(len(projected))
+    recur = partial(head.recur, projected)
     fractions = in_batches(
-        lambda batch: head.recur(projected, histories_to(ends[batch])), len(ends), _ENDS_PER_BATCH, progress
+        lambda batch: histories_to(ends[batch]), recur, len(ends), _ENDS_PER_BATCH, progress
     )
     return fractions.clamp(0, 1).double().numpy()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from bdx_desktop.networks.weights import load_weights
 STEPS = 5
 _HIDDEN = 16
 _FOLD = 2
-_BATCH = 16
+_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -120,33 +121,30 @@ class MsConvLstm(nn.Module):
         return raw + 1 - raw[..., :1]
 
 
-def trailing(images: Tensor, ends: Tensor) -> Tensor:
-    """The sequences that end at `ends`; those that would start before the onset repeat its image."""
-    return images[(ends[:, None] + torch.arange(1 - STEPS, 1)).clamp(min=0)]
+def trailing(ends: Tensor) -> Tensor:
+    """Which snapshots make the sequences that end at `ends`. Before the onset, its own repeats."""
+    return (ends[:, None] + torch.arange(1 - STEPS, 1)).clamp(min=0)
 
 
-def images_since_onset(course: Course, progress: Progress) -> Tensor:
+def states_at(network: MsConvLstm, course: Course, ends: Tensor, progress: Progress) -> Tensor:
+    """`ends` count from the onset. Only the snapshots that their sequences hold are loaded."""
     scale = ImageScale.of(np.array([window_of(signal.samples) for signal in course.baseline_signals()]))
     snapshots = course.snapshots_since_onset
 
-    def images(batch: slice) -> Tensor:
-        windows = np.array([window_of(snapshot.signal().samples) for snapshot in snapshots[batch]])
-        return torch.from_numpy(scale.images(windows))
+    @lru_cache(maxsize=STEPS)
+    def window(index: int) -> Array:
+        return window_of(snapshots[index].signal().samples)
 
-    return in_batches(images, len(snapshots), _BATCH, progress, f"Making images of {course.run.name}")
+    def sequences(batch: slice) -> Tensor:
+        used, places = trailing(ends[batch]).unique(return_inverse=True)
+        return torch.from_numpy(scale.images(np.array([window(index) for index in used.tolist()])))[places]
 
-
-def states_at(network: MsConvLstm, images: Tensor, ends: Tensor, progress: Progress = SILENT) -> Tensor:
-    def states(batch: slice) -> Tensor:
-        return network.states(trailing(images, ends[batch]))
-
-    return in_batches(states, len(ends), _BATCH, progress, "Running ms-convlstm")
+    message = f"Running ms-convlstm on {course.run.name}"
+    return in_batches(sequences, network.states, len(ends), _BATCH, progress, message)
 
 
 def life_fractions(name_or_dir: str | Path, course: Course, progress: Progress = SILENT) -> Array:
     """The share of life left at each snapshot from the onset on."""
-    network = load_weights(MsConvLstm(), name_or_dir)
-    images = images_since_onset(course, progress.part(0, 0.4))
-    ends = torch.arange(len(images))
-    terms = network.data_term(states_at(network, images, ends, progress.part(0.4, 1)))
+    network, ends = load_weights(MsConvLstm(), name_or_dir), torch.arange(len(course.run) - course.start)
+    terms = network.data_term(states_at(network, course, ends, progress))
     return network.calibrated(terms, network.source_tau(ends)).clamp(0, 1).double().numpy()

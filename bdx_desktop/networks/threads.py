@@ -1,12 +1,15 @@
 """Gives each core a batch of its own, in place of splitting every operation between the cores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import torch
 from torch import Tensor
 
-from bdx_desktop.domain.cores import with_progress
+from bdx_desktop.domain.cores import on_every_core
 from bdx_desktop.domain.progress import SILENT, Progress
+
+Batch = TypeVar("Batch")
 
 
 def use_threads(count: int = 1) -> None:
@@ -19,13 +22,27 @@ def use_threads(count: int = 1) -> None:
 
 
 def in_batches(
-    work: Callable[[slice], Tensor], count: int, size: int, progress: Progress = SILENT, message: str = ""
+    load: Callable[[slice], Batch],
+    network: Callable[[Batch], Tensor],
+    count: int,
+    size: int,
+    progress: Progress = SILENT,
+    message: str = "",
 ) -> Tensor:
-    """The results for `count` items, taken `size` at a time on every core, without gradients."""
+    """The outputs for `count` items, taken `size` at a time, without gradients.
 
-    def run(start: int, _: Progress) -> Tensor:
+    Loading is mostly Python, which threads would only contend for. So this thread loads, and others compute.
+    """
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, count, size):
+            progress.report(start / count, message)
+            yield load(slice(start, start + size))
+
+    def run(batch: Batch) -> Tensor:
         use_threads()
         with torch.no_grad():
-            return work(slice(start, start + size))
+            return network(batch)
 
-    return torch.cat(list(with_progress(run, range(0, count, size), progress, lambda _: message)))
+    use_threads()
+    return torch.cat(list(on_every_core(run, batches())))

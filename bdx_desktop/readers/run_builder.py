@@ -1,17 +1,23 @@
-"""Measures snapshots one at a time and gathers them into a run, keeping no waveform in memory."""
+"""Measures snapshots and gathers them into a run, keeping no waveform in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from bdx_desktop.domain.cores import on_every_core
 from bdx_desktop.domain.run import INDICATOR_LABELS, Run, Snapshot
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.dsp.indicators import Measures, measure
 
 MAX_READINGS = 200_000
 _BROADBAND = ("rms", "peak", "kurtosis")
+# Smaller snapshots are mostly Python's work, and two threads take up to twice as long over them as one.
+_LEAST_BYTES_TO_SPREAD = 1_000_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +25,12 @@ class Reading:
     time_s: float
     snapshot: Snapshot
     measures: Measures
+
+
+def each_read(read: Callable[[Item], Result], items: Sequence[Item], bytes_each: int) -> Iterator[Result]:
+    if bytes_each < _LEAST_BYTES_TO_SPREAD:
+        return map(read, items)
+    return on_every_core(read, items, lambda _: bytes_each)
 
 
 def measure_like(signal: Signal, first: Signal) -> Measures:

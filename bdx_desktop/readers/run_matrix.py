@@ -1,6 +1,7 @@
 """A run kept as an HDF5 or MAT matrix with a row for each snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,13 +20,15 @@ from bdx_desktop.readers.failures import reading
 from bdx_desktop.readers.formats import hdf5, mat
 from bdx_desktop.readers.formats.mat_structure import check_v5
 from bdx_desktop.readers.formats.variables import Annotated, collect
-from bdx_desktop.readers.run_builder import MAX_READINGS, Reading, assemble
+from bdx_desktop.readers.run_builder import MAX_READINGS, Reading, assemble, each_read
 from bdx_desktop.readers.run_names import SECONDS_IN
+from bdx_desktop.readers.run_rows import StoredRows
 from bdx_desktop.readers.tables import column_key
 
 _TIME_WORDS = frozenset({"time", "times", "t", "elapsed", "hours", "days"})
 _USUAL_SENSORS, _MOST_SENSORS = 32, 64
 _LONGEST_USUAL_SNAPSHOT = 2**16
+MOST_BYTES_HELD = 2**25
 
 
 def is_matrix_format(head: bytes) -> bool:
@@ -35,14 +38,14 @@ def is_matrix_format(head: bytes) -> bool:
 def has_many_rows(path: Path, head: bytes) -> bool:
     """Whether a matrix has more rows than a recording has sensors; no values are loaded."""
     if hdf5.is_hdf5(head):
-        import h5py
-
-        with h5py.File(path, "r", locking=False) as file:
+        with hdf5.open_hdf5(path) as file:
             shapes = [getattr(item, "shape", None) or () for item in hdf5.audit(file, path)[0].values()]
     else:
         from scipy.io import whosmat
 
-        check_v5(path)
+        # A v4 file starts with a small number, and later ones with text.
+        if 0 not in head[:4]:
+            check_v5(path)
         shapes = [shape for _, shape, _ in whosmat(str(path))]
     # MATLAB's HDF5 files store rows as columns.
     way = -1 if mat.is_mat(head) and hdf5.is_hdf5(head) else 1
@@ -58,7 +61,11 @@ def read_matrix(
 ) -> Iterator[Callable[[], Run]]:
     """After each row, yields a function that gives the run so far."""
     with reading(path):
-        tree = (mat.load_mat(path) if mat.is_mat(head) else hdf5.load_hdf5(path, progress.part(0, 0.3)))[0]
+        tree = (
+            mat.load_mat(path)
+            if mat.is_mat(head)
+            else hdf5.load_hdf5(path, progress.part(0, 0.1), partial(_value_of, path))
+        )[0]
         arrays = dict(_arrays(tree, ()))
         matrices = {"/".join(scope): scope for scope, each in arrays.items() if _is_matrix(each.value.shape)}
         if not matrices:
@@ -77,17 +84,27 @@ def read_matrix(
         template = replace(described, name=channel, notes=()).with_settings(settings.signal)
 
     def load(row: int) -> Recording:
-        samples = rows[row] if rows.dtype.kind == "f" else rows[row].astype(np.float64)
+        with reading(path) if isinstance(rows, StoredRows) else nullcontext():
+            samples = rows[row] if rows.dtype.kind == "f" else rows[row].astype(np.float64)
         return Recording(f"{path.name}, reading {row}", (replace(template, samples=samples),))
 
-    readings: list[Reading] = []
-    for row in range(len(rows)):
-        progress.part(0.3, 1).report(row / len(rows), f"Reading {path.name}")
+    def read(row: int) -> Reading:
         snapshot = Snapshot(f"reading {row}", partial(load, row))
-        readings.append(Reading(float(time_s[row]), snapshot, measure(snapshot.signal().samples)))
-        yield partial(
-            assemble, path.stem, readings, template, channels=tuple(matrices), timed_by=timed_by, path=path
-        )
+        return Reading(float(time_s[row]), snapshot, measure(snapshot.signal().samples))
+
+    readings: list[Reading] = []
+    so_far = partial(
+        assemble, path.stem, readings, template, channels=tuple(matrices), timed_by=timed_by, path=path
+    )
+    for each in each_read(read, range(len(rows)), 8 * rows.shape[1]):
+        progress.part(0.1, 1).report(len(readings) / len(rows), f"Reading {path.name}")
+        readings.append(each)
+        yield so_far
+
+
+def _value_of(path: Path, dataset: Any) -> Any:
+    is_large = _is_matrix(dataset.shape) and dataset.dtype.kind in "fiu" and dataset.nbytes > MOST_BYTES_HELD
+    return StoredRows.of(path, dataset) if is_large else dataset[()]
 
 
 def _is_matrix(shape: tuple[int, ...]) -> bool:
@@ -100,6 +117,9 @@ def _arrays(group: Mapping[str, Any], scope: Scope) -> Iterator[tuple[Scope, Ann
         value, attributes = (item.value, item.attributes) if isinstance(item, Annotated) else (item, {})
         if isinstance(value, Mapping):
             yield from _arrays(value, (*scope, name))
+        elif isinstance(value, StoredRows):
+            yield (*scope, name), item
+            yield from _arrays(attributes, (*scope, name))
         elif isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fiu":
             # MATLAB stores a vector as a matrix of one row.
             value = np.asarray(value)

@@ -13,6 +13,7 @@ from bdx_desktop.readers.run_matrix import has_many_rows, is_matrix_format, read
 from bdx_desktop.readers.run_table import is_trend_table, read_trend_table
 
 _PARTIAL_EVERY_S = 0.4
+_MOST_TIME_ON_PARTIALS = 0.1
 
 
 def read_run(
@@ -29,11 +30,12 @@ def read_run(
         stages = read_matrix(path, head, settings, progress)
     else:
         return read_trend_table(path, settings)
-    shown_at = time.monotonic()
+    due = time.monotonic() + _PARTIAL_EVERY_S
     for so_far in stages:
-        if on_partial and time.monotonic() - shown_at > _PARTIAL_EVERY_S:
+        if on_partial and (began := time.monotonic()) > due:
             on_partial(so_far())
-            shown_at = time.monotonic()
+            # Each showing takes longer than the last, and must not crowd out the reading.
+            due = began + max(_PARTIAL_EVERY_S, (time.monotonic() - began) / _MOST_TIME_ON_PARTIALS)
     return so_far()
 
 

@@ -13,7 +13,7 @@ from bdx_desktop.charts import wording
 from bdx_desktop.charts.life_charts import LifeCharts
 from bdx_desktop.charts.palette import LIGHT
 from bdx_desktop.charts.signal_charts import signal_charts
-from bdx_desktop.domain.errors import ExportError
+from bdx_desktop.domain.errors import ExportError, ReadError
 from bdx_desktop.domain.forecast import Forecast
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.units import unit_label
@@ -83,10 +83,15 @@ def life_pages(forecast: Forecast, details: ReportDetails, progress: Progress) -
 
 def _last_snapshot(forecast: Forecast, progress: Progress) -> list[Flowable]:
     index = int(np.flatnonzero(forecast.running)[-1])
-    inspection = first_verdict(snapshot_recording(forecast.run, index), progress.part(0, 0.6))
+    heading = f"Last running snapshot: {forecast.run.snapshots[index].name}"
+    try:
+        recording = snapshot_recording(forecast.run, index)
+    except ReadError as error:
+        return section(heading, paragraph(f"It could not be diagnosed. {error}"))
+    inspection = first_verdict(recording, progress.part(0, 0.6))
     diagnosis = inspection.diagnoses[forecast.run.snapshots[index].channel]
     return section(
-        f"Last running snapshot: {forecast.run.snapshots[index].name}",
+        heading,
         table([finding(diagnosis)], (4, 2, 2), ("Finding", "Severity", "Confidence")),
         Spacer(0, 4),
         paragraph(diagnosis.reason),

@@ -62,7 +62,7 @@ def history_loss(network: DannLstm, windows: Tensor, growth: Tensor, fractions: 
     # The normalisation statistics are the diagnosis's: another rig must not move them.
     network.encoder.eval()
     features = life_features(network, windows, growth)
-    network.encoder.train()
+    network.encoder.train(network.training)
     return _life_loss(network.life, features, fractions)
 
 

@@ -15,7 +15,7 @@ from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.dsp.life_images import SIDE, WINDOW_SAMPLES, ImageScale, window_of
-from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, states_at, trailing
+from bdx_desktop.networks.ms_convlstm import FULL_DESIGN, Design, MsConvLstm, trailing
 from bdx_desktop.training.life_scoring import OWN_ONSET, SCORING_FPT, Case, Prediction, case_of
 from bdx_desktop.training.public_runs import public_runs, trend_run, waveforms
 from bdx_desktop.training.steps import reduced_precision
@@ -91,7 +91,7 @@ def fitted(job: Job, sources: Sequence[ImagedRun], plan: Plan, progress: Progres
 def predicted(network: MsConvLstm, run: ImagedRun) -> tuple[Prediction, Prediction]:
     """SRC-FPT's fractions and the leaking form's, at evenly spread readings, and NaN between them."""
     ends = torch.linspace(0, run.readings - 1, _SCORED_READINGS).round().long().unique()
-    terms = network.data_term(states_at(network, run.images[0], ends))
+    terms = network(run.images[0, trailing(ends)])
     curves = np.full((2, run.readings), np.nan)
     for curve, tau in zip(curves, (network.source_tau(ends), ends / (run.readings - 1)), strict=True):
         curve[ends.numpy()] = network.calibrated(terms, tau).clamp(0, 1).numpy()
@@ -129,7 +129,7 @@ def _train(
             # The onset's own sequence leads each row, so that the calibrated curve is what is trained.
             ends[:, 0] = 0
         sequences = torch.cat(
-            [_restyled(trailing(run.images[step % 2], row)) for run, row in zip(drawn, ends, strict=True)]
+            [_restyled(run.images[step % 2, trailing(row)]) for run, row in zip(drawn, ends, strict=True)]
         )
         spent = ends / torch.tensor([[run.readings - 1] for run in drawn])
         with reduced_precision():

@@ -1,15 +1,21 @@
+import os
 import shutil
 from datetime import datetime, timedelta
 
 import h5py
 import numpy as np
 import pytest
+from pypdf import PdfReader
 from scipy.io import savemat
 
 from bdx_desktop.domain.errors import ReadError, SettingError
+from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.run import RunSettings
+from bdx_desktop.readers import run_builder, run_matrix, run_rows
 from bdx_desktop.readers.run_names import series
 from bdx_desktop.readers.runs import holds_run, read_run
+from bdx_desktop.report.life_pages import write_life_report
+from bdx_desktop.workflows.forecast import forecast_run
 
 MINUTE = RunSettings(interval_s=60)
 
@@ -136,6 +142,60 @@ def test_matrices(tmp_path, rows):
     assert holds_run(tmp_path / "run.h5")
     with pytest.raises(SettingError, match="Give the interval"):
         read_run(tmp_path / "run.mat")
+
+
+@pytest.mark.parametrize("version", ["4", "5"])
+def test_a_mat_file_of_many_rows_is_a_run(tmp_path, rows, version):
+    savemat(tmp_path / "run.mat", {"acc": rows, "Fs": 25600, "time_h": np.arange(40.0)}, format=version)
+    savemat(tmp_path / "one.mat", {"acc": rows[:2], "Fs": 25600}, format=version)
+    assert (holds_run(tmp_path / "run.mat"), holds_run(tmp_path / "one.mat")) == (True, False)
+    run = read_run(tmp_path / "run.mat")
+    assert (len(run), run.time_h[-1], run.sample_rate_hz) == (40, 39, 25600)
+
+
+@pytest.mark.parametrize("storage", [{}, {"chunks": (7, 512), "compression": "gzip"}])
+def test_a_large_matrix_stays_on_disk_and_reads_the_same(tmp_path, rows, monkeypatch, storage):
+    path = tmp_path / "run.h5"
+    with h5py.File(path, "w") as file:
+        file["other"] = -rows
+        file.create_dataset("x", data=rows, **storage).attrs.update(sample_rate_hz=25600, interval_s=60)
+    held = read_run(path, RunSettings(channel="x"))
+    monkeypatch.setattr(run_matrix, "MOST_BYTES_HELD", 1000)
+    monkeypatch.setattr(run_rows, "_BLOCK_BYTES", 100_000)
+    monkeypatch.setattr(run_builder, "_LEAST_BYTES_TO_SPREAD", 0)
+    stored = read_run(path, RunSettings(channel="x"))
+    np.testing.assert_equal(dict(stored.indicators), dict(held.indicators))
+    np.testing.assert_equal(stored.snapshots[17].signal().samples, rows[17])
+    assert (stored.time_s[1], stored.sample_rate_hz, stored.channels) == (60, 25600, ("other", "x"))
+    os.utime(path, (0, 0))
+    with pytest.raises(ReadError, match=r"run\.h5: it has changed"):
+        stored.snapshots[0].signal()
+
+
+@pytest.mark.parametrize("least_bytes", [0, 10**6])
+def test_a_snapshot_that_vanishes_during_the_reading_is_left_out(tmp_path, monkeypatch, least_bytes):
+    monkeypatch.setattr(run_builder, "_LEAST_BYTES_TO_SPREAD", least_bytes)
+    write_snapshots(tmp_path, [f"{n}.csv" for n in range(6)])
+    run = read_run(tmp_path, MINUTE, Progress(lambda *_: (tmp_path / "4.csv").unlink(missing_ok=True)))
+    assert list(run.time_s) == [0, 60, 120, 180, 300]
+    np.testing.assert_allclose(run.indicators["rms"], [1, 2, 3, 4, 6], rtol=1e-4)
+    assert run.notes == ("Left out: 4.csv (there is no such file).",)
+
+
+@pytest.mark.parametrize("two_channels", [False, True])
+def test_a_snapshot_lost_after_the_reading_stops_only_the_networks(tmp_path, rows, two_channels):
+    for n, row in enumerate(rows[14:32, :512]):
+        np.savetxt(tmp_path / f"{n}.csv", row, "%.5f", header="x (g)", comments="")
+    run = read_run(tmp_path, MINUTE)
+    (tmp_path / "17.csv").unlink()
+    if two_channels:
+        np.savetxt(tmp_path / "17.csv", rows[:2].T, "%.5f", ",", header="y,x", comments="")
+    with pytest.raises(ReadError, match=r"17\.csv"):
+        forecast_run(run, "ms-convlstm", 9)
+    write_life_report([forecast_run(run, onset_index=9)], tmp_path / "life.pdf")
+    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "life.pdf").pages)
+    assert "Degrading" in text
+    assert "It could not be diagnosed" in text
 
 
 @pytest.mark.parametrize(

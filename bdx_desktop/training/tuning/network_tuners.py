@@ -15,7 +15,7 @@ from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.networks.dann_life import life_network, projected_snapshots
 from bdx_desktop.networks.dann_lstm import LifeHead, histories_to
-from bdx_desktop.networks.ms_convlstm import MsConvLstm, images_since_onset, states_at
+from bdx_desktop.networks.ms_convlstm import MsConvLstm, states_at
 from bdx_desktop.networks.published import load_published
 from bdx_desktop.networks.weights import load_weights, weights_of
 from bdx_desktop.training.life_scoring import Case
@@ -102,8 +102,7 @@ class ConvLstmTuner(_HeadTuner[MsConvLstm]):
         self.start = load_weights(MsConvLstm(), model)
 
     def inputs(self, case: Case, ends: Array, progress: Progress) -> Tensor:
-        images = images_since_onset(case.course, progress.part(0, 0.7))
-        return states_at(self.start, images, torch.from_numpy(np.append(0, ends)), progress.part(0.7, 1))
+        return states_at(self.start, case.course, torch.from_numpy(np.append(0, ends)), progress)
 
     def fresh(self, lessons: Sequence[Lesson[Tensor]]) -> MsConvLstm:
         """The source duration becomes the shortest life that was seen to end."""
