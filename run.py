@@ -77,7 +77,7 @@ def main(arguments: list[str]) -> None:
         set_up("test")
         become_in_clone("pytest", *rest)
     elif command == "benchmark":
-        set_up()
+        set_up("benchmark")
         if not pip_install("--editable", f"{ROOT}[peers]"):
             print("Could not install the peers, so BDX is timed alone.", file=sys.stderr)
         become_in_clone("benchmarks", *rest)
