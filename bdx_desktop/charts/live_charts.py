@@ -11,7 +11,8 @@ from bdx_desktop.readers.sound_card import Capture
 from bdx_desktop.workflows.live import LiveSettings
 
 _SHOWN_S = 10.0
-_COLUMNS = 600
+# More a second than the screen has frames, so that each frame moves.
+_COLUMNS = 800
 _WINDOW = 256
 _RANGE_DB = 55.0
 _SILENCE = 1e-9

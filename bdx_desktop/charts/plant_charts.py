@@ -12,11 +12,13 @@ from bdx_desktop.charts.chart import Axis, Chart, Curve, Marker, Trace
 from bdx_desktop.charts.plant_wording import counted, day
 from bdx_desktop.charts.signal_charts import signal_charts
 from bdx_desktop.domain.diagnosis import Diagnosis
+from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.run import INDICATOR_LABELS
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import unit_label
 from bdx_desktop.dsp.envelope import envelope_spectrum
-from bdx_desktop.workflows.plant.history import Reading, baseline_rms
+from bdx_desktop.workflows.plant.growth import baseline_rms
+from bdx_desktop.workflows.plant.history import Reading
 from bdx_desktop.workflows.plant.recordings import in_trend_unit, load
 from bdx_desktop.workflows.plant.runs import History
 
@@ -99,11 +101,14 @@ class Overlay:
     shaft_hz: float | None
 
 
-def overlay(history: History, reading: Reading, earlier: Reading | None) -> Overlay:
+def overlay(
+    history: History, reading: Reading, earlier: Reading | None, progress: Progress = SILENT
+) -> Overlay:
     """Both envelopes come from one band, and the earlier spectra are stretched to this reading's speed."""
     from bdx_desktop.workflows.diagnose import first_verdict
 
-    recording = load(history.plant, reading.measurement.id).recording
+    plant = history.plant.during(progress)
+    recording = load(plant, reading.measurement.id).recording
     channel = min(reading.measurement.result.channel, len(recording.signals) - 1)
     alone = replace(recording, signals=(in_trend_unit(recording.signals[channel]),))
     now = first_verdict(alone).diagnoses[0]
@@ -112,7 +117,7 @@ def overlay(history: History, reading: Reading, earlier: Reading | None) -> Over
     charts = signal_charts(now)
     shown = [charts.envelope, charts.velocity, charts.acceleration]
     if earlier:
-        signals = load(history.plant, earlier.measurement.id).recording.signals
+        signals = load(plant, earlier.measurement.id).recording.signals
         before = in_trend_unit(signals[min(channel, len(signals) - 1)])
         if before.unit == now.signal.unit:
             old = signal_charts(_measured_like(now, before))

@@ -27,7 +27,7 @@ def finding_words(judgement: Judgement) -> str:
     return f"{words}, {judgement.severity.name.lower()}" if judgement.verdict.is_fault else words
 
 
-def standing_words(standing: Standing) -> str:
+def standing_words(standing: Standing, with_worse: bool = False) -> str:
     if standing.judgement is None:
         return "New bearing, not measured" if standing.replaced_at else "Not measured yet"
     if standing.verdict is Verdict.HEALTHY and standing.needs_action:
@@ -36,7 +36,7 @@ def standing_words(standing: Standing) -> str:
         words = "Vibration raised, cause unknown"
     else:
         words = finding_words(standing.judgement)
-    return f"{words} (overruled)" if standing.overruled else words
+    return words + " (overruled)" * standing.overruled + " · worse" * (with_worse and standing.worse)
 
 
 def basis_words(standing: Standing) -> str:
@@ -49,22 +49,33 @@ def basis_words(standing: Standing) -> str:
     return percent(judgement.confidence if judgement else None)
 
 
-def zone_words(zone: str | None, velocity_mm_s: float | None) -> str:
-    velocity = "" if velocity_mm_s is None else f"{figure(velocity_mm_s, 2)} mm/s"
-    return "  ".join(filter(None, (zone, velocity))) or NOTHING
+def velocity_words(velocity_mm_s: float | None) -> str:
+    return NOTHING if velocity_mm_s is None else f"{figure(velocity_mm_s, 2)} mm/s"
+
+
+def zone_note(standing: Standing) -> str:
+    if standing.zone or standing.judgement is None:
+        return velocity_words(standing.velocity_mm_s)
+    if standing.point.machine.machine_class is None:
+        return "A zone needs the machine's power and support. Give them in its settings."
+    return "A zone needs a usable reading with a known unit, that covers 10 to 1,000 Hz."
 
 
 def change_words(change: float | None) -> str:
     return NOTHING if change is None else f"{change:.1f} ×"
 
 
-def life_words(standing: Standing, with_interval: bool = False) -> str:
-    if standing.rul_hours is None:
+def life_words(standing: Standing, today: datetime, with_interval: bool = False) -> str:
+    """Counted from today, as if the machine had kept running since its latest reading."""
+    if not (standing.life_ends and standing.measured_at):
         return NOTHING
+    if standing.life_ends <= today:
+        return f"Used up by {day(standing.life_ends)}" if with_interval else "Used up"
     from bdx_desktop.workflows.outlook import duration_text
 
+    since_h = max((today - standing.measured_at).total_seconds() / 3600, 0.0)
     middle, low, high = (
-        duration_text(hours) if hours else "none"
+        duration_text(hours - since_h) if hours and hours > since_h else "none"
         for hours in (standing.rul_hours, standing.rul_low_hours, standing.rul_high_hours)
     )
     return f"{middle} ({low} to {high})" if with_interval else middle
@@ -75,8 +86,8 @@ def due_words(standing: Standing, today: datetime) -> str:
     return f"{counted(late, 'day')} overdue" if late else day(standing.measure_by)
 
 
-def alert_words(standing: Standing) -> str:
-    life = "" if standing.rul_hours is None else f" Remaining life: {life_words(standing)}."
+def alert_words(standing: Standing, today: datetime) -> str:
+    life = f" Life left: {life_words(standing, today).lower()}." if standing.life_ends else ""
     return f"{standing.point.path} got worse: {standing_words(standing).lower()}.{life}"
 
 

@@ -1,5 +1,6 @@
 """`bdx import`, `watch`, `status`, `report` and `export`: a plant's week, from a scheduled task."""
 
+import os
 import sys
 import time
 from collections import Counter
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from bdx_desktop.domain.plant import Target
     from bdx_desktop.domain.standing import Standing
     from bdx_desktop.plant.file import Plant
+    from bdx_desktop.workflows.plant.placing import Placement
+    from bdx_desktop.workflows.plant.preparing import Options
 
 PlantFile = Annotated[Path, typer.Argument(metavar="PLANT.bdx")]
 OnPoint = Annotated[str | None, typer.Option(metavar="MACHINE/POINT", help="Put every file on this point.")]
@@ -72,12 +75,13 @@ def import_readings(
         raise SettingError("--preview changes nothing, so import the machine list first, without it.")
     settings = options.settings_from(rate, rpm, unit, sensitivity, bearing, orders, geometry, machine_class)
 
-    from bdx_desktop.workflows.plant import editing, placing
+    from bdx_desktop.workflows.plant import editing, finding, placing
 
-    target, files = _target(point, pattern), placing.find_files(paths or ())
-    if paths and not files and not plant_file.exists():
+    target, files = _target(point, pattern), finding.find_files(paths or ())
+    is_new = not os.path.exists(plant_file)  # noqa: PTH110 - Path.exists fails inside a closed folder.
+    if paths and not files and is_new:
         raise SettingError(f"There are no readings in {', '.join(paths)}.")
-    plant = None if preview and not plant_file.exists() else _open_or_create(plant_file)
+    plant = None if preview and is_new else _open_or_create(plant_file)
     failed = False
     if plant and machines:
         from bdx_desktop.workflows.plant.machine_list import import_machine_list
@@ -98,23 +102,9 @@ def import_readings(
     if pattern:
         plant.set("pattern", pattern)
     if paths:
-        from bdx_desktop.workflows.plant.importing import Landed, Options, import_files
-        from bdx_desktop.workflows.plant.status import plant_status
+        from bdx_desktop.workflows.plant.preparing import Options
 
-        counts: Counter[str] = Counter()
-        touched = set()
-        with progress_bar() as progress:
-            chosen = Options(settings, channel or "", load)
-            for outcome in import_files(plant, placements, chosen, progress.part(0, 0.95)):
-                print_outcome(outcome, as_json)
-                counts[outcome.result.state if isinstance(outcome.result, Landed) else "failed"] += 1
-                if isinstance(outcome.result, Landed) and outcome.result.is_new:
-                    touched.add(outcome.result.point.id)
-            standings = plant_status(plant, progress.part(0.95, 1))
-        failed |= "failed" in counts
-        if not as_json:
-            print(", ".join(f"{count} {state}" for state, count in counts.items()) or "No files.")
-            print_alerts([each for each in standings if each.worse and each.point.id in touched], as_json)
+        failed |= _import_route(plant, placements, Options(settings, channel or "", load), as_json)
     raise typer.Exit(int(failed))
 
 
@@ -133,10 +123,11 @@ def watch(
     as_json: options.AsJson = False,
 ) -> None:
     """Import a logger's files as they arrive, and print an alert when a point gets worse. Ctrl+C stops."""
-    from bdx_desktop.workflows.plant.importing import Options
+    from bdx_desktop.workflows.plant.finding import is_folder
+    from bdx_desktop.workflows.plant.preparing import Options
     from bdx_desktop.workflows.plant.watching import POLL_S, FolderWatch
 
-    if not folder.is_dir():
+    if not is_folder(folder):
         raise SettingError(f"{folder} is not a folder.")
     chosen = Options(options.settings_from(rate, rpm, unit, sensitivity, bearing, orders), channel or "")
     target, plant = _target(point, pattern), _open_or_create(plant_file)
@@ -189,12 +180,9 @@ def report(
 
         write_status_csv(plant, standings, out)
     else:
-        from bdx_desktop.report.details import PageSize, ReportDetails
         from bdx_desktop.report.route_pages import write_route_report
 
-        details = ReportDetails(
-            analyst=analyst, page_size=PageSize.LETTER if letter else PageSize.A4, logo=logo
-        )
+        details = options.details_from(analyst, letter, logo)
         with progress_bar() as progress:
             write_route_report(plant, standings, out, details, progress)
     print_saved(out, as_json)
@@ -213,11 +201,32 @@ def export(
     """Save one of a plant's readings as a file."""
     from bdx_desktop.domain.plant import Target
     from bdx_desktop.plant.file import Plant
-    from bdx_desktop.workflows.plant.exports import export_measurement, find_measurement
+    from bdx_desktop.workflows.plant.reading_export import export_measurement, find_measurement
 
     plant, target = Plant.open(plant_file), Target.parse(point)
     export_measurement(plant, find_measurement(plant, target, taken).id, out)
     print_saved(out, as_json)
+
+
+def _import_route(plant: "Plant", placements: "list[Placement]", chosen: "Options", as_json: bool) -> bool:
+    """Whether any file failed."""
+    from bdx_desktop.workflows.plant.importing import import_files
+    from bdx_desktop.workflows.plant.status import plant_status
+
+    counts: Counter[str] = Counter()
+    touched = set()
+    with progress_bar() as progress:
+        for outcome in import_files(plant, placements, chosen, progress.part(0, 0.95)):
+            print_outcome(outcome, as_json)
+            landed = outcome.result
+            counts["failed" if isinstance(landed, BdxError) else landed.state] += 1
+            if not isinstance(landed, BdxError) and landed.is_new:
+                touched.add(landed.point.id)
+        standings = plant_status(plant, progress.part(0.95, 1))
+    if not as_json:
+        print(", ".join(f"{count} {state}" for state, count in counts.items()) or "No files.")
+        print_alerts([each for each in standings if each.worse and each.point.id in touched], as_json)
+    return "failed" in counts
 
 
 def _open_or_create(plant_file: Path) -> "Plant":

@@ -76,11 +76,12 @@ def print_alerts(standings: Sequence[Standing], as_json: bool) -> None:
     from bdx_desktop.charts.plant_wording import alert_words
     from bdx_desktop.workflows.plant.exports import status_row
 
+    today = datetime.now()
     for standing in standings:
         if as_json:
-            print_json({"alert": alert_words(standing), **status_row(standing, datetime.now())})
+            print_json({"alert": alert_words(standing, today), **status_row(standing, today)})
         else:
-            print(f"ALERT: {alert_words(standing)}", flush=True)
+            print(f"ALERT: {alert_words(standing, today)}", flush=True)
 
 
 def print_saved(path: Path, as_json: bool) -> None:
@@ -104,6 +105,7 @@ def print_status(standings: Sequence[Standing], as_json: bool) -> None:
             "Point",
             "Verdict",
             "Zone",
+            "Velocity",
             "RMS / baseline",
             "Life left",
             "Readings",
@@ -113,10 +115,11 @@ def print_status(standings: Sequence[Standing], as_json: bool) -> None:
         [
             (
                 each.point.path,
-                words.standing_words(each) + ("; worse" if each.worse else ""),
-                words.zone_words(each.zone, each.velocity_mm_s),
+                words.standing_words(each, with_worse=True),
+                each.zone,
+                words.velocity_words(each.velocity_mm_s),
                 words.change_words(each.change),
-                words.life_words(each),
+                words.life_words(each, today),
                 each.measurements,
                 words.day(each.measured_at),
                 words.due_words(each, today),

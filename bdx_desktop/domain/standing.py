@@ -60,6 +60,13 @@ class Standing:
         return self.concern >= Concern.RAISED
 
     @property
+    def life_ends(self) -> datetime | None:
+        """The hours of remaining life count from the latest reading."""
+        if self.measured_at and self.rul_hours is not None:
+            return self.measured_at + timedelta(hours=self.rul_hours)
+        return None
+
+    @property
     def act_by(self) -> datetime | None:
         """The advice's deadline or, if that is sooner, the low end of the remaining life."""
         dates = []
@@ -84,7 +91,6 @@ class Standing:
         return max((today.date() - self.measure_by.date()).days, 0) if self.measure_by else 0
 
     @property
-    def urgency(self) -> tuple[int, float, float]:
-        """Worst is greatest: by concern, then the shortest life, then the most growth."""
-        life_hours = float("inf") if self.rul_hours is None else self.rul_hours
-        return self.concern, -life_hours, round(self.change or 1.0, 1)
+    def urgency(self) -> tuple[int, timedelta, float]:
+        """Worst is greatest: by concern, then the life that ends first, then the most growth."""
+        return self.concern, datetime.max - (self.life_ends or datetime.max), round(self.change or 1.0, 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection, Row
@@ -47,17 +47,16 @@ def point(db: Connection, point_id: int) -> Point:
     return _point(row, machine(db, row["machine_id"]))
 
 
-def find_machine(db: Connection, name: str, area: str = "") -> Machine | None:
-    """Without an area, the name must be the only one of its kind."""
-    found = _named(db, name)
+def machine_among(found: Sequence[Machine], name: str, area: str) -> Machine:
+    """`found` all have this name, and without an area there may be only one. A new machine has the id 0."""
     if in_area := [each for each in found if name_key(each.area) == name_key(area)]:
         return in_area[0]
     if area:
-        return next((each for each in found if not each.area), None)
+        return next((each for each in found if not each.area), Machine(name, area))
     if len(found) > 1:
         areas = " and ".join(each.area for each in found)
         raise SettingError(f"There is a machine “{name}” in {areas}. Name it as Area/Machine/Point.")
-    return found[0] if found else None
+    return found[0] if found else Machine(name)
 
 
 def find_point(db: Connection, owner: Machine, name: str) -> Point | None:
@@ -66,7 +65,7 @@ def find_point(db: Connection, owner: Machine, name: str) -> Point | None:
 
 def point_named(db: Connection, target: Target) -> Point:
     """What does not exist yet has the id 0."""
-    owner = find_machine(db, target.machine, target.area) or Machine(target.machine, target.area)
+    owner = machine_among(_named(db, target.machine), target.machine, target.area)
     return find_point(db, owner, target.point) or Point(owner, target.point)
 
 
@@ -84,6 +83,11 @@ def check_point_name(db: Connection, named: Point, remedy: str = _CHOOSE) -> Non
 
 def save_machine(db: Connection, edited: Machine) -> Machine:
     check_machine_name(db, edited)
+    return write_machine(db, edited)
+
+
+def write_machine(db: Connection, edited: Machine) -> Machine:
+    """For one that was found by its name, which then cannot clash."""
     values = {
         "area": edited.area,
         "name": edited.name,

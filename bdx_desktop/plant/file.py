@@ -2,34 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from bdx_desktop.domain.plant import PlantError
+from bdx_desktop.domain.plant import PlantError, Result
+from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.plant import schema
+from bdx_desktop.plant.failures import DAMAGED, MISSING, NOT_A_PLANT, explained, primary_code, unusable
 
-_WAIT_S = 60.0
-_NOT_A_PLANT = "it is not a BDX plant file. Choose a file that ends in .bdx, or make a new plant."
-_DAMAGED = "it is damaged. Go back to a backup, and import the readings since then again."
-_KEPT = "Everything saved before is safe."
-_CAUSES = {
-    sqlite3.SQLITE_FULL: f"the disk is full. {_KEPT} Free some space, then try again.",
-    sqlite3.SQLITE_IOERR: f"the disk is full or no longer there. {_KEPT} Check it, then try again.",
-    sqlite3.SQLITE_BUSY: "another program has kept it locked for a minute. Let that finish, then try again.",
-    sqlite3.SQLITE_CANTOPEN: "it or its folder is missing, full or closed to you. Check the path.",
-    sqlite3.SQLITE_NOTADB: _NOT_A_PLANT,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-}
-
-
-class ReadOnly(PlantError):
-    """The plant can be read, but not changed."""
+PATIENCE_S = 60.0
+_TRY_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -37,51 +27,54 @@ class Plant:
     """Holds no connection, so any thread may use it, and other programs may use the file meanwhile.
 
     Nothing but SQLite may open the file: on POSIX, closing any handle drops the process's locks on it.
+    `unsaved` holds results that the file could not take, by measurement, each with its point's revision.
     """
 
     path: Path
+    unsaved: dict[int, tuple[int, Result]] = field(default_factory=dict, compare=False, repr=False)
+    progress: Progress = field(default=SILENT, compare=False, repr=False)
+    patience_s: float | None = field(default=None, compare=False)
 
     @classmethod
-    def open(cls, path: str | Path, create: bool = False) -> Plant:
+    def open(cls, path: str | Path, create: bool = False, progress: Progress = SILENT) -> Plant:
         """Brings a file of an earlier format up to date, and keeps a copy of it as it was."""
         plant = cls(Path(path).absolute())
-        if not create and not plant.path.is_file():
+        is_new = not os.path.isfile(plant.path)  # noqa: PTH113 - Path.is_file fails inside a closed folder.
+        if is_new and not create:
             raise PlantError(f"There is no plant file {plant.path}. Check the name and folder.")
-        with plant._connected("rwc" if create else "rw") as db:
-            db.execute("BEGIN")
-            version = plant._version(db)
-            db.execute("COMMIT")
-            if 0 < version < len(schema.STEPS):
-                plant.back_up(plant.path.with_name(f"{plant.name} (format {version}){plant.path.suffix}"))
-            if version < len(schema.STEPS):
-                plant._upgrade(db)
+        try:
+            plant.during(progress)._upgrade("rwc" if create else "rw")
+        except PlantError:
+            with suppress(OSError):
+                if is_new and not plant.path.stat().st_size:
+                    plant.path.unlink()
+            raise
         return plant
 
     @property
     def name(self) -> str:
         return self.path.stem
 
+    def during(self, progress: Progress) -> Plant:
+        """For one job, which is told of a wait for another program's lock, and may give it up."""
+        return replace(self, progress=progress)
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent view. Writers wait for it, so slow work belongs outside."""
         with self._connected() as db:
-            db.execute("BEGIN")
-            self._version(db)
-            try:
-                yield db
-            except (ValueError, LookupError) as error:
-                # SQLite checks its own structure only, so a garbled value shows when it is decoded.
-                raise PlantError(f"Cannot use {self.path.name}: {_DAMAGED}") from error
+            if not self._begin(db):
+                raise unusable(self.path, DAMAGED)
+            yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """All of the block's changes are on disk when it ends, or none is."""
         with self._connected() as db:
             db.execute("PRAGMA foreign_keys = ON")
-            db.execute("BEGIN IMMEDIATE")
-            self._version(db)
+            self._begin(db, "IMMEDIATE")
             yield db
-            db.execute("COMMIT")
+            self._when_free(db, "COMMIT")
 
     def get(self, name: str) -> str:
         with self.reading() as db:
@@ -92,23 +85,34 @@ class Plant:
         with self.writing() as db:
             insert(db, "properties", {"name": name, "value": value}, "OR REPLACE")
 
+    def stamp(self) -> tuple[int, float]:
+        """Differs after a change by any program. The time alone would not: some disks keep it to 2 s."""
+        with self.reading() as db:
+            revisions = db.execute("SELECT total(revision) + count(*) FROM points").fetchone()[0]
+        try:
+            return self.path.stat().st_mtime_ns, revisions
+        except OSError as error:
+            raise unusable(self.path, MISSING) from error
+
     def back_up(self, path: Path) -> None:
-        """A whole copy, even while another program writes."""
+        """A whole copy, even while another program writes. A damaged plant never replaces a sound backup."""
         self.protect(path)
-        with (
-            self._connected() as db,
-            replacing(path) as scratch,
-            self._explained(path),
-            closing(sqlite3.connect(scratch)) as copy,
-        ):
-            db.backup(copy)
+        with replacing(path) as scratch, explained(path), closing(sqlite3.connect(scratch)) as copy:
+            with self.reading() as db, explained(path):
+                db.backup(copy)
+            with explained(self.path):
+                if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise unusable(self.path, DAMAGED)
 
     def compact(self) -> None:
         with self._connected() as db:
-            db.execute("VACUUM")
+            self._when_free(db, "VACUUM")
 
     def is_at(self, path: Path) -> bool:
-        return path.exists() and self.path.exists() and path.samefile(self.path)
+        try:
+            return path.samefile(self.path)
+        except (OSError, ValueError):
+            return False
 
     def protect(self, output: Path) -> None:
         """Refuse to let an export take the plant's place."""
@@ -120,32 +124,33 @@ class Plant:
         # An empty authority keeps a network share's server in the path, where SQLite wants it.
         address = "file://" + self.path.as_uri().removeprefix("file:").replace("///", "/", 1)
         with (
-            self._explained(self.path),
-            closing(sqlite3.connect(f"{address}?mode={mode}", _WAIT_S, isolation_level=None, uri=True)) as db,
+            explained(self.path),
+            closing(sqlite3.connect(f"{address}?mode={mode}", _TRY_S, isolation_level=None, uri=True)) as db,
         ):
             db.row_factory, db.text_factory = sqlite3.Row, bytes.decode
             yield db
 
-    @staticmethod
-    @contextmanager
-    def _explained(path: Path) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code == sqlite3.SQLITE_READONLY:
-                raise ReadOnly(f"{path.name} or its folder is read-only. Work on a copy.") from error
-            raise PlantError(f"Cannot use {path.name}: {_CAUSES.get(code, f'{error}.')}") from error
+    def _when_free(self, db: Connection, statement: str) -> Any:
+        """For a statement that takes a lock. SQLite's own wait could not be cancelled."""
+        deadline = time.monotonic() + (PATIENCE_S if self.patience_s is None else self.patience_s)
+        while True:
+            try:
+                return db.execute(statement).fetchone()
+            except sqlite3.OperationalError as error:
+                if primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+            self.progress.report(0, f"Waiting for another program to finish with {self.path.name}")
 
-    def _version(self, db: Connection) -> int:
-        """0 for an empty file, which is what a kill during its creation leaves."""
+    def _begin(self, db: Connection, kind: str = "") -> int:
+        """Gives the format: 0 for an empty file, which is what a kill during its creation leaves."""
+        self._when_free(db, f"BEGIN {kind}")
         application, version = (
-            db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
+            self._when_free(db, f"PRAGMA {name}")[0] for name in ("application_id", "user_version")
         )
         if application != schema.APPLICATION_ID and (
             application or version or db.execute("SELECT 1 FROM sqlite_master").fetchone()
         ):
-            raise PlantError(f"Cannot use {self.path.name}: {_NOT_A_PLANT}")
+            raise unusable(self.path, NOT_A_PLANT)
         if version > len(schema.STEPS):
             raise PlantError(
                 f"{self.path.name} was saved by a newer version of BDX, in format {version}; this one reads "
@@ -153,14 +158,20 @@ class Plant:
             )
         return int(version)
 
-    def _upgrade(self, db: Connection) -> None:
-        db.execute("BEGIN IMMEDIATE")
-        for step in schema.STEPS[self._version(db) :]:
-            for statement in step:
-                db.execute(statement)
-        db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {len(schema.STEPS)}")
-        db.execute("COMMIT")
+    def _upgrade(self, mode: str) -> None:
+        with self._connected(mode) as db:
+            version = self._begin(db)
+            db.execute("COMMIT")
+            if version == len(schema.STEPS):
+                return
+            if version:
+                self.back_up(self.path.with_name(f"{self.name} (format {version}){self.path.suffix}"))
+            for step in schema.STEPS[self._begin(db, "IMMEDIATE") :]:
+                for statement in step:
+                    db.execute(statement)
+            db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {len(schema.STEPS)}")
+            self._when_free(db, "COMMIT")
 
 
 def insert(db: Connection, table: str, values: Mapping[str, Any], on_conflict: str = "") -> int:

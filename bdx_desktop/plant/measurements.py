@@ -1,20 +1,18 @@
-"""Measurements, with their results and the analyst's rulings."""
+"""Measurements, with the analyst's rulings."""
 
 import json
-import math
 from datetime import datetime
 from sqlite3 import Connection, Row
 from typing import Any
 
-import numpy as np
-
-from bdx_desktop.domain.diagnosis import Advice, Severity, Verdict
+from bdx_desktop.domain.diagnosis import Severity, Verdict
 from bdx_desktop.domain.errors import SettingError
-from bdx_desktop.domain.plant import Judgement, Line, Measurement, Result, Ruling
+from bdx_desktop.domain.plant import Measurement, Ruling
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.plant.assets import touch
 from bdx_desktop.plant.encoding import now_text, settings_of, settings_text, time_text
 from bdx_desktop.plant.file import insert, update
+from bdx_desktop.plant.results import ON_LIVING_POINTS, result_of, save_result
 from bdx_desktop.plant.waveforms import add_channels, fingerprint
 
 _SELECT = """
@@ -24,10 +22,6 @@ _SELECT = """
     JOIN results ON results.measurement_id = m.id
     LEFT JOIN rulings r ON r.measurement_id = m.id AND withdrawn_at IS NULL
     WHERE deletion_id IS NULL
-"""
-_ON_LIVING_POINTS = """
-    FROM measurements m JOIN points p ON p.id = point_id JOIN machines ON machines.id = machine_id
-    WHERE p.deletion_id IS NULL AND machines.deletion_id IS NULL
 """
 
 
@@ -54,16 +48,16 @@ def add_measurement(db: Connection, added: Measurement, recording: Recording, st
     }
     measurement_id = insert(db, "measurements", values)
     add_channels(db, measurement_id, recording)
-    save_result(db, measurement_id, added.point_id, added.result)
+    save_result(db, measurement_id, added.result)
     return measurement_id
 
 
-def complete_measurement(db: Connection, partial: Measurement, recording: Recording, result: Result) -> None:
-    """The rest of the file has arrived. The note and the ruling stay."""
-    update(db, "measurements", partial.id, _content(recording))
-    db.execute("DELETE FROM channels WHERE measurement_id = ?", (partial.id,))
-    add_channels(db, partial.id, recording)
-    save_result(db, partial.id, partial.point_id, result)
+def mend_measurement(db: Connection, measurement_id: int, recording: Recording) -> None:
+    """The rest of the file has arrived, or a sound copy of a damaged one. The note and the ruling stay."""
+    update(db, "measurements", measurement_id, _content(recording))
+    db.execute("DELETE FROM channels WHERE measurement_id = ?", (measurement_id,))
+    add_channels(db, measurement_id, recording)
+    touch(db, measurement(db, measurement_id).point_id)
 
 
 def save_measurement(db: Connection, edited: Measurement) -> None:
@@ -83,7 +77,7 @@ def save_measurement(db: Connection, edited: Measurement) -> None:
 def copies(db: Connection, column: str, digest: str) -> list[Row]:
     """The measurements, deleted ones too, with this "fingerprint" or "file_sha256"."""
     columns = "m.id, point_id, p.channel, m.deletion_id"
-    return db.execute(f"SELECT {columns} {_ON_LIVING_POINTS} AND {column} = ?", (digest,)).fetchall()
+    return db.execute(f"SELECT {columns} {ON_LIVING_POINTS} AND {column} = ?", (digest,)).fetchall()
 
 
 def latest(db: Connection, point_id: int, file_name: str | None = None) -> Measurement | None:
@@ -98,50 +92,6 @@ def latest(db: Connection, point_id: int, file_name: str | None = None) -> Measu
 
 def has_real(db: Connection) -> bool:
     return db.execute("SELECT 1 FROM measurements WHERE NOT simulated").fetchone() is not None
-
-
-def stale_measurements(db: Connection) -> list[tuple[int, int]]:
-    """Each one's id, and how often it has been put out of date."""
-    rows = db.execute(
-        f"SELECT m.id, stale {_ON_LIVING_POINTS} AND m.deletion_id IS NULL "
-        "AND m.id IN (SELECT id FROM measurements INDEXED BY measurements_stale WHERE stale)"
-    )
-    return [(row[0], row[1]) for row in rows]
-
-
-def mark_fresh(db: Connection, measurement_id: int, stale: int) -> bool:
-    """False if its settings have changed again since `stale` was read."""
-    statement = "UPDATE measurements SET stale = 0 WHERE id = ? AND stale = ?"
-    return db.execute(statement, (measurement_id, stale)).rowcount > 0
-
-
-def save_result(db: Connection, measurement_id: int, point_id: int, result: Result) -> None:
-    judgement = result.judgement
-    lines = [[each.channel, each.element.value, each.amplitudes, each.prominences] for each in result.lines]
-    values = {
-        "measurement_id": measurement_id,
-        "analysed_at": now_text(),
-        "models": json.dumps(result.models),
-        "channel": result.channel,
-        "judged": result.judged,
-        "verdict": judgement.verdict.value,
-        "severity": int(judgement.severity),
-        "confidence": _real(judgement.confidence),
-        "reason": judgement.reason,
-        "action": judgement.advice.action,
-        "deadline_days": judgement.advice.deadline_days,
-        "next_measurement_days": judgement.advice.next_measurement_days,
-        "sample_rate_hz": _real(result.sample_rate_hz),
-        "shaft_rpm": _real(result.shaft_rpm),
-        "unit": result.unit,
-        "velocity_mm_s": _real(result.velocity_mm_s),
-        "zone": result.zone,
-        "indicators": json.dumps({k: float(v) for k, v in result.indicators.items() if math.isfinite(v)}),
-        "lines": json.dumps(lines),
-        "spectrum": result.spectrum.astype("<f4").tobytes(),
-    }
-    insert(db, "results", values, "OR REPLACE")
-    touch(db, point_id)
 
 
 def set_ruling(db: Connection, measurement_id: int, ruling: Ruling | None) -> None:
@@ -161,11 +111,6 @@ def set_ruling(db: Connection, measurement_id: int, ruling: Ruling | None) -> No
             "made_at": time_text(ruling.made_at),
         }
         insert(db, "rulings", values)
-
-
-def _real(value: float | None) -> float | None:
-    """SQLite would store a numpy number as a blob."""
-    return None if value is None else float(value)
 
 
 def _editable(each: Measurement) -> dict[str, Any]:
@@ -203,34 +148,11 @@ def _measurement(row: Row) -> Measurement:
         row["point_id"],
         datetime.fromisoformat(row["taken_at"]),
         row["file_name"],
-        _result(row),
+        result_of(row),
         bool(row["dated"]),
         settings_of(row["settings"]),
         row["load_percent"],
         row["note"],
         ruling,
         row["id"],
-    )
-
-
-def _result(row: Row) -> Result:
-    advice = Advice(row["action"], row["deadline_days"], row["next_measurement_days"])
-    return Result(
-        Judgement(
-            Verdict(row["verdict"]), Severity(row["severity"]), row["confidence"], row["reason"], advice
-        ),
-        row["channel"],
-        bool(row["judged"]),
-        json.loads(row["models"]),
-        row["sample_rate_hz"],
-        row["shaft_rpm"],
-        row["unit"],
-        row["velocity_mm_s"],
-        row["zone"],
-        json.loads(row["indicators"]),
-        np.frombuffer(row["spectrum"], "<f4"),
-        tuple(
-            Line(channel, Verdict(element), tuple(amplitudes), tuple(prominences))
-            for channel, element, amplitudes, prominences in json.loads(row["lines"])
-        ),
     )

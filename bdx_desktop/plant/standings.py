@@ -1,6 +1,7 @@
 """Each point's standing, kept so that a large plant lists at once. Losing one loses nothing."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, fields
 from datetime import datetime
 from sqlite3 import Connection
@@ -10,18 +11,24 @@ from bdx_desktop import __version__
 from bdx_desktop.domain.diagnosis import Advice, Severity, Verdict
 from bdx_desktop.domain.plant import Judgement, Point
 from bdx_desktop.domain.standing import Concern, Standing
+from bdx_desktop.plant.failures import GARBLED
 from bdx_desktop.plant.file import insert
 
 _TIMES = ("judged_at", "measured_at", "replaced_at")
 _FIELDS = {field.name for field in fields(Standing)} - {"point"}
 
 
-def saved_standings(db: Connection, points: list[Point]) -> dict[int, Standing]:
-    """By point, for those that have not changed since."""
-    rows = db.execute("SELECT point_id, revision, summary FROM standings WHERE release = ?", (__version__,))
-    summaries = {(row[0], row[1]): row[2] for row in rows}
-    found = ((point, json.loads(summaries.get((point.id, point.revision), "{}"))) for point in points)
-    return {point.id: _standing(point, values) for point, values in found if values.keys() == _FIELDS}
+def saved_standings(db: Connection, points: list[Point], outdated_too: bool = False) -> dict[int, Standing]:
+    """By point, for those that have not changed since, under this release."""
+    by_id, found = {point.id: point for point in points}, {}
+    query = "SELECT point_id, revision, CAST(release AS BLOB), CAST(summary AS BLOB) FROM standings"
+    for point_id, revision, release, summary in db.execute(query):
+        point = by_id.get(point_id)
+        if point and (outdated_too or (revision, release) == (point.revision, __version__.encode())):
+            with suppress(*GARBLED):
+                if (values := json.loads(summary)).keys() == _FIELDS:
+                    found[point_id] = _standing(point, values)
+    return found
 
 
 def save_standing(db: Connection, standing: Standing) -> None:

@@ -23,6 +23,10 @@ _ORIGINS = {
 _ORIGIN_WORDS = {origin: word for word, origin in _ORIGINS.items()}
 
 
+class DamagedWaveform(ReadError):
+    """Its checksum does not match."""
+
+
 def check_length(recording: Recording) -> None:
     if (count := sum(len(signal.samples) for signal in recording.signals)) > MAX_SAMPLES:
         raise ReadError(
@@ -35,7 +39,7 @@ def fingerprint(recording: Recording) -> str:
     """The same for the same waveforms, whatever file holds them."""
     digest = hashlib.sha256()
     for signal in recording.signals:
-        digest.update(np.nan_to_num(signal.samples.astype("<f4")).tobytes())
+        digest.update(np.nan_to_num(signal.samples.astype("<f4"), copy=False).data)
     return digest.hexdigest()
 
 
@@ -66,16 +70,26 @@ def stored_recording(db: Connection, measurement_id: int) -> Recording:
         raise ReadError("That reading is no longer in the plant.")
     channels = db.execute(
         "SELECT * FROM channels WHERE measurement_id = ? ORDER BY number", (measurement_id,)
-    )
+    ).fetchall()
+    if not (channels and all(map(_is_intact, channels))):
+        raise DamagedWaveform(
+            f"The stored waveform of {row['file_name']} is damaged. Import that file again to mend it."
+        )
     return Recording(
         row["file_name"],
-        tuple(_signal(channel, row["file_name"]) for channel in channels),
+        tuple(map(_signal, channels)),
         format=row["file_format"],
         recorded_at=datetime.fromisoformat(row["taken_at"]),
         notes=tuple(json.loads(row["file_notes"])),
         sha256=row["file_sha256"],
         simulated=bool(row["simulated"]),
     )
+
+
+def is_whole(db: Connection, measurement_id: int) -> bool:
+    rows = db.execute("SELECT samples, crc32 FROM channels WHERE measurement_id = ?", (measurement_id,))
+    checks = [_is_intact(row) for row in rows]
+    return bool(checks) and all(checks)
 
 
 def stated_settings(db: Connection, measurement_id: int) -> Signal:
@@ -92,9 +106,11 @@ def _packed(samples: Array) -> Array:
     return single if np.array_equal(single, samples, equal_nan=True) else np.ascontiguousarray(samples, "<f8")
 
 
-def _signal(row: Row, file_name: str) -> Signal:
-    if zlib.crc32(row["samples"]) != row["crc32"]:
-        raise ReadError(f"The stored waveform of {file_name} is damaged. Go back to a backup of the plant.")
+def _is_intact(row: Row) -> bool:
+    return isinstance(row["samples"], bytes) and zlib.crc32(row["samples"]) == row["crc32"]
+
+
+def _signal(row: Row) -> Signal:
     sources = json.loads(row["sources"])
     return Signal(
         row["name"],

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +36,7 @@ class Device:
 
 def input_devices() -> list[Device]:
     """Looks afresh, which ends any capture. The default device comes first."""
+    _try_portaudio()
     sounddevice = _portaudio()
     # PortAudio lists devices only as it starts, and these two calls are the library's way to restart it.
     sounddevice._terminate()
@@ -67,7 +70,7 @@ class Capture:
         sounddevice = _portaudio()
         self.device, self._channel = device, channel
         self.count = self.unbroken_from = self.breaks = 0
-        self._ring = np.full(round(KEPT_S * rate_hz), np.nan, np.float32)
+        self._ring = np.zeros(round(KEPT_S * rate_hz), np.float32)
         self._window_ends, self._lag_s, self._last_lag_s = 0.0, np.inf, np.inf
         self._silent_since: tuple[int, float] | None = None
         try:
@@ -117,6 +120,19 @@ class Capture:
         lost = self._lag_s - self._last_lag_s > _LOST_S
         self._window_ends, self._last_lag_s, self._lag_s = 0.0, self._lag_s, np.inf
         return lost
+
+
+def _try_portaudio() -> None:
+    """With some ALSA set-ups PortAudio 19.6 aborts its process as it starts, so another one goes first."""
+    if sys.platform == "linux":
+        trial = subprocess.run(
+            [sys.executable, "-IBc", "import sounddevice"], capture_output=True, check=False
+        )
+        if trial.returncode < 0:
+            raise DeviceError(
+                "PortAudio crashes on this computer's sound settings. Check ~/.asoundrc and "
+                "/etc/asound.conf, or install a newer libportaudio2, and look again."
+            )
 
 
 def _portaudio() -> Any:

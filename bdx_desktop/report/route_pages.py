@@ -13,6 +13,7 @@ from bdx_desktop.charts import wording
 from bdx_desktop.charts.chart import Chart
 from bdx_desktop.charts.palette import LIGHT
 from bdx_desktop.charts.plant_charts import VELOCITY, Trend, overlay
+from bdx_desktop.domain.cores import with_progress
 from bdx_desktop.domain.errors import ExportError, ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.standing import Standing
@@ -46,9 +47,13 @@ def write_route_report(
         machines.setdefault(standing.point.machine.id, []).append(standing)
     acting = [each for each in machines.values() if each[0].needs_action]
     story = _summary(plant, standings, details, today)
-    for index, points in enumerate(acting):
-        progress.part(0, 0.6).report(index / len(acting), f"Drawing {points[0].point.machine.name}")
-        story += [PageBreak(), *_machine_page(plant, points, today)]
+    for page in with_progress(
+        lambda points, step: _machine_page(plant, points, today, step),
+        acting,
+        progress.part(0, 0.6),
+        lambda points: f"Drawing {points[0].point.machine.name}",
+    ):
+        story += [PageBreak(), *page]
     if quiet := [each for each in standings if not each.needs_action]:
         listing = _points_table(quiet, today, with_machine=True)
         story += [PageBreak(), Bookmark("Points that need no action")]
@@ -57,8 +62,9 @@ def write_route_report(
 
 
 def _finding(standing: Standing) -> Flowable:
-    text = words.standing_words(standing) + ("; worse" if standing.worse else "")
-    return paragraph(text, "strong", LIGHT.inks[standing.concern.tone])
+    return paragraph(
+        words.standing_words(standing, with_worse=True), "strong", LIGHT.inks[standing.concern.tone]
+    )
 
 
 def _summary(
@@ -82,7 +88,7 @@ def _summary(
             f"{each.point.machine.name}\n{each.point.name}",
             _finding(each),
             each.judgement.advice.action,
-            words.life_words(each),
+            words.life_words(each, today),
             words.day(each.act_by),
         ]
         for each in standings
@@ -107,22 +113,27 @@ def _points_table(standings: Sequence[Standing], today: datetime, with_machine: 
         [
             each.point.path if with_machine else each.point.name,
             _finding(each),
-            words.zone_words(each.zone, each.velocity_mm_s),
+            each.zone or words.NOTHING,
+            words.velocity_words(each.velocity_mm_s),
             words.change_words(each.change),
             words.day(each.measured_at),
             words.due_words(each, today),
         ]
         for each in standings
     ]
-    header = ("Point", "Finding", "Zone", "RMS over baseline", "Measured", "Next reading")
-    return table(rows, (8.5 if with_machine else 4.5, 6 if with_machine else 8, 3.2, 2.5, 3, 3.8), header)
+    header = ("Point", "Finding", "Zone", "Velocity", "RMS over baseline", "Measured", "Next reading")
+    return table(
+        rows, (7.5 if with_machine else 4.2, 5.5 if with_machine else 7.8, 1.6, 2.8, 2.5, 3, 4), header
+    )
 
 
-def _machine_page(plant: Plant, points: Sequence[Standing], today: datetime) -> list[Flowable]:
+def _machine_page(
+    plant: Plant, points: Sequence[Standing], today: datetime, progress: Progress
+) -> list[Flowable]:
     worst = points[0]
     machine, judgement, tone = worst.point.machine, worst.judgement, worst.concern.tone
     assert judgement is not None
-    history = point_history(plant, worst.point.id)
+    history = point_history(plant, worst.point.id, progress)
     reading = next((each for each in history.readings if each.measurement.id == worst.measurement_id), None)
     bearing = worst.point.settings.bearing
     return [
@@ -146,7 +157,7 @@ def _machine_page(plant: Plant, points: Sequence[Standing], today: datetime) -> 
                     ("Act by", words.day(worst.act_by)),
                     ("Next reading", words.due_words(worst, today)),
                     ("Confidence", words.basis_words(worst)),
-                    ("Remaining life (80% interval)", words.life_words(worst, with_interval=True)),
+                    ("Life left (80% interval)", words.life_words(worst, today, with_interval=True)),
                 ],
                 (2, 2.4, 1.7, 4.4),
             ),
@@ -199,7 +210,7 @@ def _record(history: History, reading: Reading, standing: Standing) -> list[Flow
         f"Automatic finding: {words.finding_words(reading.automatic)}. {reading.automatic.reason}"
         if reading.ruling
         else "",
-        f"Life: {standing.life_note}" if standing.life_note else "",
+        standing.life_note,
         f"Judged on {measurement.file_name}, taken {measurement.taken_at:%Y-%m-%d %H:%M}.",
         f"Versions: {models}.",
     ]

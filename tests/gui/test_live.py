@@ -1,6 +1,7 @@
 """Real PortAudio, on a virtual sound card that each test starts."""
 
 import ctypes
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -38,6 +39,7 @@ def server(played):
 def live(qtbot, server, window, settle):
     settle()
     window.show_live()
+    settle()
     view = window.live_view
     assert view.device.currentText() == "virtual (ALSA)"
     view.rate.setCurrentText(str(RATE_HZ))
@@ -45,7 +47,7 @@ def live(qtbot, server, window, settle):
     view.speed.setText("1800")
     view.bearing.set_value(DEMO_BEARING)
     view.start_button.click()
-    qtbot.waitUntil(lambda: view.heading.text() == "Outer race fault", timeout=PATIENCE_MS)
+    qtbot.waitUntil(lambda: view.card.heading.text() == "Outer race fault", timeout=PATIENCE_MS)
     yield view
     view.stop()
 
@@ -81,6 +83,7 @@ def test_dropped_samples_are_told_of_and_never_judged_across(qtbot, live):
     live.stop()
     live.channel.setCurrentText("16")
     live.start()
+    qtbot.waitUntil(lambda: live.capture is not None, timeout=PATIENCE_MS)
     qtbot.waitUntil(lambda: live.capture.count > 2 * RATE_HZ, timeout=PATIENCE_MS)
     before = live.capture.count
     # Sleeping without letting go of the interpreter starves the capture, as an overloaded computer would.
@@ -99,18 +102,31 @@ def test_an_unplugged_device_is_named_and_its_verdict_withdrawn(qtbot, live, ser
     server.kill()
     qtbot.waitUntil(lambda: live.capture is None, timeout=PATIENCE_MS)
     assert "virtual (ALSA) has stopped sending" in live.problem.text()
-    assert live.heading.text() == "Not listening"
+    assert live.card.heading.text() == "Not listening"
 
 
 @needs_a_card
-def test_no_device(window):
+def test_no_device(window, settle):
     with CARD["only_these_devices"](""):
         window.show_live()
+        settle()
     assert "No sound card or USB accelerometer was found" in window.live_view.problem.text()
     assert not window.live_view.start_button.isEnabled()
 
 
-def test_no_portaudio(window, monkeypatch):
+def test_no_portaudio(window, settle, monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", None)
     window.show_live()
+    settle()
     assert "libportaudio2" in window.live_view.problem.text()
+
+
+@needs_a_card
+def test_sound_settings_that_abort_portaudio_leave_the_window_open(server, window, settle):
+    settings = Path(os.environ["ALSA_CONFIG_PATH"])
+    settings.write_text(settings.read_text().replace("pcm.unopenable { type none }", ""))
+    window.show_live()
+    settle()
+    view = window.live_view
+    # Later releases of PortAudio no longer abort.
+    assert "PortAudio crashes" in view.problem.text() or view.device.currentText() == "virtual (ALSA)"

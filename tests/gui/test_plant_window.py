@@ -1,8 +1,12 @@
 import csv
+import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -10,6 +14,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from bdx_desktop.domain.diagnosis import Verdict
+from bdx_desktop.domain.plant import Machine
+from bdx_desktop.domain.signal import Settings
 from bdx_desktop.gui.plant.asset_dialogs import MachineDialog, PointDialog
 from bdx_desktop.gui.plant.case_dialogs import (
     DeletedDialog,
@@ -21,7 +27,9 @@ from bdx_desktop.gui.plant.case_dialogs import (
 )
 from bdx_desktop.gui.plant.route_dialog import RouteDialog
 from bdx_desktop.gui.plant.source_dialogs import AddDialog, RouteReportDialog, WatchDialog
+from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.demo import DEMO_BEARING
+from bdx_desktop.workflows.importing import Answers, layout_of, remember_answers
 from bdx_desktop.workflows.opening import open_recording
 from bdx_desktop.workflows.plant import editing
 from bdx_desktop.workflows.plant.runs import closed_runs
@@ -63,6 +71,7 @@ def view(window, settle, save_as, tmp_path, dialog):
     machine.name.setText("<b>Pump")
     machine.speed.setText("1800")
     machine.accept()
+    settle()
     point = dialog(PointDialog)
     point.name.setText("DE")
     point.bearing.set_value(DEMO_BEARING)
@@ -92,7 +101,7 @@ def test_the_demo_opens_a_plant_worst_first(qtbot, window, settle, tmp_path):
     assert listing.simulated.isVisible()
     assert cells(listing.table, 0)[0] == "Feed pump 1 · Drive end"
     assert cells(listing.table, 1)[0].startswith("Inner race fault")
-    assert cells(listing.table, 5)[0].endswith(("days", "months"))
+    assert cells(listing.table, 6)[0].endswith(("days", "months"))
     listing.filters["Overdue"].click()
     assert {each.point.machine.name for each in listing.table.items} == {"Conveyor drive"}
     listing.filters["Need action"].click()
@@ -119,6 +128,7 @@ def test_a_dropped_route_is_previewed_corrected_and_imported(
     assert cells(preview.table, 1) == ["Fan/Motor", "Fan/Motor", "–"]
     preview.table.selectRow(0)
     press(preview, "Point settings…")
+    settle()
     dialog(PointDialog).speed.setText("1800")
     dialog(PointDialog).bearing.set_value(DEMO_BEARING)
     dialog(PointDialog).accept()
@@ -141,14 +151,14 @@ def test_a_dropped_route_is_previewed_corrected_and_imported(
 
 def test_a_point_shows_its_trend_and_its_spectrum_over_the_baseline(window, page, settle):
     assert page.heading.text().startswith("Outer race fault")
-    assert [each.name for each in page.trend_plot.chart.series] == ["RMS", "Baseline", "Alert", "Danger"]
-    now, earlier = page.spectrum_plot.chart.series
+    assert [each.name for each in page.plots.trend.chart.series] == ["RMS", "Baseline", "Alert", "Danger"]
+    now, earlier = page.plots.spectrum.chart.series
     assert (now.name, earlier.name) == ("This reading, 2024-04-01", "Earlier, 2024-03-01")
     line = (DEMO_BEARING.bpfo * 30 - 3, DEMO_BEARING.bpfo * 30 + 3)
     assert now.points(line)[1].max() > 5 * earlier.points(line)[1].max()
-    page.trend_plot.canvas.clicked.emit(0.0)
+    page.plots.trend.canvas.clicked.emit(0.0)
     settle()
-    assert len(page.spectrum_plot.chart.series) == 1
+    assert len(page.plots.spectrum.chart.series) == 1
     assert {each.textFormat() for each in window.findChildren(QLabel)} == {Qt.PlainText}
     press(page, "Open")
     assert settle().isVisible()
@@ -198,6 +208,7 @@ def test_deleting_asks_first_and_can_be_undone(window, view, page, settle, dialo
     settle()
     assert view.list_page.isVisible() and not desk.standings
     choose(window, "Recently deleted…")
+    settle()
     dialog(DeletedDialog).accept()
     settle()
     assert desk.standings[0].measurements == 2
@@ -288,8 +299,82 @@ def test_a_watched_folder_raises_an_alert_and_resumes(
     qtbot.waitUntil(lambda: view.point_page.heading.text().startswith("Outer race"), timeout=PATIENCE_MS)
 
 
-@pytest.mark.parametrize("command", ["Watch a folder…", "Recently deleted…"])
-def test_a_plant_that_vanished_is_explained(window, view, command):
-    window.plant_desk.plant.path.unlink()
-    choose(window, command)
-    assert "Cannot use works.bdx" in window.banner.message.text()
+def test_a_plant_that_vanishes_is_explained_and_followed_again_when_it_is_back(
+    qtbot, window, view, settle, dialog, tmp_path
+):
+    desk, path = window.plant_desk, window.plant_desk.plant.path
+    away = path.rename(tmp_path / "away.bdx")
+    choose(window, "Recently deleted…")
+    desk.refresh()
+    settle()
+    assert "Cannot use works.bdx" in dialog(DeletedDialog).problem.text()
+    dialog(DeletedDialog).reject()
+    qtbot.waitUntil(lambda: "missing" in view.trouble.text(), timeout=PATIENCE_MS)
+    editing.save_machine(Plant.open(away), Machine("Fan"))
+    away.rename(path)
+    qtbot.waitUntil(lambda: len(desk.machines) == 2 and not view.trouble.isVisible(), timeout=PATIENCE_MS)
+
+
+def test_a_locked_plant_leaves_the_window_working_and_keeps_what_was_typed(
+    qtbot, window, view, settle, dialog
+):
+    def add(name):
+        choose(window, "Add a machine…")
+        adding = dialog(MachineDialog)
+        adding.name.setText(name)
+        adding.accept()
+        qtbot.waitUntil(lambda: "Waiting for another program" in adding.problem.text(), timeout=PATIENCE_MS)
+        return adding
+
+    desk = window.plant_desk
+    with closing(sqlite3.connect(desk.plant.path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        add("Given up").reject()
+        add("Fan")
+    settle()
+    dialog(PointDialog).reject()
+    assert [each.name for each in desk.machines] == ["<b>Pump", "Fan"]
+
+
+def test_the_window_and_a_command_change_one_point_and_each_sees_both(
+    qtbot, window, view, settle, dialog, tmp_path
+):
+    def bdx(*arguments):
+        command = [Path(sys.executable).with_name("bdx"), *arguments, "--json"]
+        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+    desk = window.plant_desk
+    view.commands.edit_point(desk.points[0])
+    dialog(PointDialog).name.setText("Motor end")
+    (tmp_path / "list.csv").write_text("Machine,Point,Bearing\n<b>Pump,DE,6208\n")
+    bdx("import", desk.plant.path, "--machines", tmp_path / "list.csv")
+    qtbot.waitUntil(lambda: "6208" in desk.points[0].settings.bearing.name, timeout=PATIENCE_MS)
+    dialog(PointDialog).accept()
+    settle()
+    row = bdx("status", desk.plant.path)
+    assert row["point"] == desk.points[0].path == "<b>Pump/Motor end"
+    assert "6208" in row["bearing"]
+
+
+def test_a_route_uses_the_import_dialogs_remembered_answers(window, view, settle, dialog, damaged, tmp_path):
+    np.savetxt(path := tmp_path / "2024-03-01.csv", damaged, header="acc", comments="")
+    remember_answers(
+        layout_of(open_recording(path)), Answers(settings={"acc": Settings(sample_rate_hz=12000, unit="g")})
+    )
+    view.show_point(window.plant_desk.points[0].id)
+    drop(window, path)
+    settle()
+    dialog(RouteDialog).accept()
+    settle()
+    assert window.plant_desk.standings[0].verdict is Verdict.OUTER_RACE
+
+
+def test_a_velocity_is_no_zone_and_a_small_screen_keeps_the_names(qtbot, window, view, page, settle):
+    window.resize(960, 500)
+    qtbot.waitUntil(lambda: not view.tree.isVisible())
+    press(page, "‹ List")
+    table = view.list_page.table
+    assert cells(table, 2) == ["–"]
+    assert cells(table, 3)[0].endswith("mm/s")
+    qtbot.waitUntil(lambda: table.isColumnHidden(3) and table.columnWidth(0) > 150)
+    assert window.width() == 960

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from bdx_desktop.domain.diagnosis import Severity, Verdict
-from bdx_desktop.domain.errors import ReadError, SettingError
+from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.plant import Machine, PlantError, Point, Replacement, Target
 from bdx_desktop.domain.signal import Origin, Recording, Signal
 from bdx_desktop.plant import schema
@@ -141,20 +141,15 @@ def test_waveforms_come_back_exactly(plant, waveform, kind):
     assert (back.unit, back.position, back.notes, back.shaft_rpm) == ("Pa", "drive end", ("a gap",), 1800)
 
 
-def test_a_damaged_waveform_is_reported_and_the_plant_still_lists(plant, measure):
-    landed = measure(0)
-    sql(plant.path, "UPDATE channels SET samples = zeroblob(length(samples))")
-    with pytest.raises(ReadError, match="damaged"):
-        load_recording(plant, landed.measurement.id)
-    editing.analyse_again(plant, [landed.point.id])
-    assert plant_status(plant)[0].measurements == 1
-
-
 def test_standings_are_only_a_cache(plant, measure):
     measure(0, Verdict.OUTER_RACE)
     fresh = plant_status(plant)
     assert plant_status(plant) == fresh
-    for spoil in ("DELETE FROM standings", f"UPDATE standings SET summary = '{json.dumps({'other': 1})}'"):
+    for spoil in (
+        "DELETE FROM standings",
+        f"UPDATE standings SET summary = '{json.dumps({'other': 1})}'",
+        "UPDATE standings SET summary = CAST(x'ff7b' AS TEXT)",
+    ):
         sql(plant.path, spoil)
         assert plant_status(plant) == fresh
 
@@ -213,15 +208,3 @@ def test_a_backup_is_a_whole_plant_and_never_replaces_the_original(plant, measur
 def test_impossible_records_are_refused(make):
     with pytest.raises(SettingError):
         make()
-
-
-@pytest.mark.parametrize("garbled", [b"zzzz", b"\xff\xfe"])
-@pytest.mark.parametrize(
-    ("table", "column"), [("points", "settings"), ("measurements", "taken_at"), ("results", "lines")]
-)
-def test_a_garbled_value_is_reported_as_damage(plant, measure, table, column, garbled):
-    point = measure(0).point
-    with plant.writing() as db:
-        db.execute(f"UPDATE {table} SET {column} = CAST(? AS TEXT)", (garbled,))
-    with pytest.raises(PlantError, match="Go back to a backup"):
-        point_history(plant, point.id)

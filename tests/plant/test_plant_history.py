@@ -4,11 +4,12 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from bdx_desktop.charts.plant_wording import life_words
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import Severity, Verdict
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.plant import Judgement, Line, Machine, Measurement, Point, Replacement, Result, Ruling
-from bdx_desktop.domain.standing import Concern
+from bdx_desktop.domain.standing import Concern, Standing
 from bdx_desktop.workflows.advice import advice_for
 from bdx_desktop.workflows.forecast import forecast_run
 from bdx_desktop.workflows.plant import editing
@@ -192,3 +193,15 @@ def test_a_missing_model_is_named(plant, measure):
     assert standing.verdict is OUTER
     assert "gone, could not be used" in standing.judgement.reason
     assert "gone too, could not be used" in standing.life_note
+
+
+@pytest.mark.parametrize(
+    ("days_later", "left"),
+    [(0, "20 days (10 days to 60 days)"), (15, "5 days (none to 45 days)"), (900, "Used up by 2024-01-21")],
+)
+def test_life_left_counts_from_today(days_later, left):
+    measured = datetime(2024, 1, 1)
+    standing = Standing(POINT, measured_at=measured, rul_hours=480, rul_low_hours=240, rul_high_hours=1440)
+    assert life_words(standing, measured + timedelta(days_later), with_interval=True) == left
+    newer = replace(standing, measured_at=datetime(2024, 2, 1), rul_hours=100)
+    assert standing.urgency > newer.urgency

@@ -12,9 +12,13 @@ from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.plant import Machine, Point, Target
 from bdx_desktop.domain.signal import Settings
+from bdx_desktop.workflows.importing import Answers, layout_of, remember_answers
+from bdx_desktop.workflows.opening import open_recording
 from bdx_desktop.workflows.plant import editing
+from bdx_desktop.workflows.plant.finding import find_files
+from bdx_desktop.workflows.plant.importing import Options, import_files
 from bdx_desktop.workflows.plant.patterns import Pattern
-from bdx_desktop.workflows.plant.placing import find_files, place_by_name, suggest_pattern
+from bdx_desktop.workflows.plant.placing import place_by_name, place_on, suggest_pattern
 from bdx_desktop.workflows.plant.recordings import load_recording
 from bdx_desktop.workflows.plant.runs import point_history
 from bdx_desktop.workflows.plant.status import plant_status
@@ -269,3 +273,25 @@ def test_a_sensitivity_given_for_millivolts_is_converted_for_a_later_file_in_vol
     bdx("import", plant.path, first, *PUMP, "--sensitivity", 100)
     bdx("import", plant.path, write("2024-03-02.h5", channels={"a": waveform(2) * 0.1}, unit="V"), *PUMP[:2])
     assert plant_status(plant)[0].change == pytest.approx(1, abs=0.05)
+
+
+def test_remembered_answers_fill_in_what_the_point_lacks(plant, write, waveform):
+    def imported(seed, point, remembered=True):
+        channels = {"junk": waveform(0), "acc": waveform(seed)}
+        path = write(f"{seed}.h5", channels=channels, sample_rate_hz=None, unit=None)
+        answers = Answers(
+            settings={"acc": Settings(sample_rate_hz=12000, unit="mV", sensitivity=100)}, skipped=("junk",)
+        )
+        remember_answers(layout_of(open_recording(path)), answers)
+        (outcome,) = import_files(plant, place_on(find_files([path]), point), Options(remembered=remembered))
+        return outcome.result
+
+    def stored(landed):
+        (signal,) = load_recording(plant, landed.measurement.id).signals
+        return signal.name, signal.sample_rate_hz, signal.unit, signal.sensitivity
+
+    assert "does not give its sample rate" in str(imported(1, Target("Pump", "DE"), remembered=False))
+    first = imported(1, Target("Pump", "DE"))
+    assert stored(first) == ("acc", 12000, "mV", 100)
+    editing.save_point(plant, replace(first.point, settings=replace(first.point.settings, sensitivity=500)))
+    assert stored(first) == stored(imported(2, Target("Pump", "DE"))) == ("acc", 12000, "mV", 500)

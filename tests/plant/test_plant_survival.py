@@ -1,6 +1,7 @@
-"""Real processes, killed or starved of disk in the middle of an import."""
+"""Real processes, killed, starved of disk, or not allowed to write."""
 
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -8,12 +9,15 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
+from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant import editing
 from bdx_desktop.workflows.plant.recordings import load_recording
@@ -130,3 +134,61 @@ def test_two_imports_and_a_reader_share_the_plant(tmp_path, route, bdx):
     assert (
         [row["status"] for row in rows].count("imported") == len(whole_readings(plant.path, route)) == COUNT
     )
+
+
+def as_a_user(*arguments, **more):
+    """Root may write anywhere, unless it gives that right up."""
+    within = []
+    if sys.platform != "linux" or (os.geteuid() == 0 and not shutil.which("setpriv")):
+        pytest.skip("Needs Linux, and as root setpriv")
+    if os.geteuid() == 0:
+        within = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    done = subprocess.run([*within, BDX, *arguments, "--json"], capture_output=True, text=True, **more)
+    assert "Traceback" not in done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.fixture
+def outdated(plant, measure, tmp_path):
+    """A plant whose one reading shows its fault only once it is analysed again with the corrected bearing."""
+    point = measure(0, Verdict.OUTER_RACE).point
+    wrong = replace(point.settings.bearing, bpfo=2.61, bpfi=4.39, bsf=1.83, ftf=0.37)
+    editing.save_point(plant, replace(point, settings=replace(point.settings, bearing=wrong)))
+    assert plant_status(plant)[0].verdict is not Verdict.OUTER_RACE
+    editing.save_point(plant, point)
+    (folder := tmp_path / "share").mkdir()
+    yield plant.path.rename(folder / "works.bdx")
+    folder.chmod(0o755)
+
+
+@pytest.mark.parametrize("closed", ["file", "folder"])
+def test_a_read_only_plant_is_listed_with_its_latest_settings_and_refuses_changes(outdated, write, closed):
+    (outdated if closed == "file" else outdated.parent).chmod(0o555)
+    before = outdated.read_bytes()
+    assert as_a_user("status", outdated)[0]["verdict"] == "outer_race"
+    (refusal,) = as_a_user("import", outdated, write("a.h5", 5), *SETTINGS)
+    assert "works.bdx: it or its folder is read-only" in refusal["error"]
+    assert outdated.read_bytes() == before
+    assert list(outdated.parent.iterdir()) == [outdated]
+
+
+def test_a_read_only_plant_is_reported_on_with_its_latest_settings(outdated, tmp_path):
+    outdated.parent.chmod(0o555)
+    as_a_user("report", outdated, tmp_path / "route.pdf")
+    assert "Outer race fault" in PdfReader(tmp_path / "route.pdf").pages[1].extract_text()
+
+
+def test_a_closed_folder_is_named(outdated, tmp_path):
+    outdated.parent.chmod(0)
+    assert "Check the name and folder" in as_a_user("status", outdated)[0]["error"]
+    rows = as_a_user("import", tmp_path / "new.bdx", outdated.parent, outdated.with_name("a.csv"), *SETTINGS)
+    assert "a.csv: permission denied" in rows[0]["error"]
+    assert "Cannot look into the folder share" in rows[1]["error"]
+
+
+def test_a_plant_on_a_full_disk_is_still_listed(outdated):
+    resource = pytest.importorskip("resource")
+    (row,) = as_a_user(
+        "status", outdated, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    )
+    assert row["verdict"] == "outer_race"

@@ -11,7 +11,8 @@ from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.plant import Target
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.workflows.demo import DEMO_BEARING
-from bdx_desktop.workflows.plant.importing import Options, State
+from bdx_desktop.workflows.plant.importing import Options
+from bdx_desktop.workflows.plant.landing import State
 from bdx_desktop.workflows.plant.recordings import load_recording
 from bdx_desktop.workflows.plant.status import plant_status
 from bdx_desktop.workflows.plant.watching import FolderWatch

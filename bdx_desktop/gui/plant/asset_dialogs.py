@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -11,11 +11,12 @@ from bdx_desktop.domain.machine import MACHINE_CLASSES, MachineClass
 from bdx_desktop.domain.plant import DIRECTIONS, Machine, Point
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.domain.units import RAW_UNITS, UNITS, unit_label
-from bdx_desktop.gui.dialog import Dialog, form
+from bdx_desktop.gui.dialog import form
 from bdx_desktop.gui.limits_dialog import LimitsDialog
+from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.fields import BearingField, NoteField, NumberField
+from bdx_desktop.gui.plant.saving_dialog import Change, SavingDialog
 from bdx_desktop.gui.widgets import Part, Picker, button, label, row
-from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant import editing
 
 
@@ -33,15 +34,16 @@ def _picker(choices: dict[str, str], current: str) -> Picker:
     return picker
 
 
-class MachineDialog(Dialog):
-    def __init__(self, plant: Plant, machine: Machine | None, areas: Sequence[str], parent: QWidget) -> None:
-        super().__init__("Machine settings" if machine else "Add a machine", "Save", parent)
-        self._plant, self._machine = plant, machine or Machine("New")
-        shown = self._machine
+class MachineDialog(SavingDialog):
+    def __init__(self, desk: PlantDesk, machine: Machine | None, parent: QWidget) -> None:
+        super().__init__(desk, "Machine settings" if machine else "Add a machine", "Save", parent)
+        self._machine = shown = machine or Machine("New")
+        areas = sorted({each.area for each in desk.machines} - {""})
         self.name = QLineEdit(machine.name if machine else "", placeholderText="For example, Feed pump 1")
         self.area = Picker((each, None) for each in areas)
         self.area.setEditable(True)
         self.area.setEditText(shown.area)
+        self.area.setToolTip("Optional. Machines of one area are listed together")
         self.speed = NumberField("Shaft speed", shown.shaft_rpm, "For files that do not give it")
         self.round = NumberField("Days between readings", shown.round_days, "30")
         self.machine_class = Picker()
@@ -58,7 +60,7 @@ class MachineDialog(Dialog):
         self.fill(form(fields), self.earlier)
         self.setMinimumWidth(520)
 
-    def answer(self) -> Machine:
+    def answer(self) -> Change:
         machine = replace(
             self._machine,
             name=self.name.text(),
@@ -68,7 +70,12 @@ class MachineDialog(Dialog):
             round_days=self.round.value_or(Machine.round_days),
             note=self.note.toPlainText(),
         )
-        return editing.save_machine(self._plant, machine, self.earlier.isChecked())
+        return partial(
+            editing.save_machine,
+            machine=machine,
+            correct_earlier=self.earlier.isChecked(),
+            seen=self._machine,
+        )
 
     def _show_class(self, current: MachineClass | None) -> None:
         self._classes = list(dict.fromkeys([None, *MACHINE_CLASSES.values(), current]))
@@ -82,14 +89,14 @@ class MachineDialog(Dialog):
         dialog.open()
 
 
-class PointDialog(Dialog):
+class PointDialog(SavingDialog):
     """Neither the point nor its machine need be saved yet."""
 
-    def __init__(self, plant: Plant, point: Point, parent: QWidget) -> None:
+    def __init__(self, desk: PlantDesk, point: Point, parent: QWidget) -> None:
         super().__init__(
-            f"{'Point settings' if point.id else 'New point'}: {point.machine.name}", "Save", parent
+            desk, f"{'Point settings' if point.id else 'New point'}: {point.machine.name}", "Save", parent
         )
-        self._plant, self._point, settings = plant, point, point.settings
+        self._point, settings = point, point.settings
         machine_rpm = point.machine.shaft_rpm
         self.name = QLineEdit(point.name)
         self.direction = _picker(
@@ -128,7 +135,7 @@ class PointDialog(Dialog):
         self.setMinimumWidth(520)
         self.name.selectAll()
 
-    def answer(self) -> Point:
+    def answer(self) -> Change:
         settings = Settings(
             sample_rate_hz=self.rate.value,
             unit=self.unit.currentData() or None,
@@ -146,4 +153,6 @@ class PointDialog(Dialog):
             alert_ratio=self.alert.value_or(Point.alert_ratio),
             danger_ratio=self.danger.value_or(Point.danger_ratio),
         )
-        return editing.save_point(self._plant, point, self.earlier.isChecked())
+        return partial(
+            editing.save_point, point=point, correct_earlier=self.earlier.isChecked(), seen=self._point
+        )

@@ -5,66 +5,56 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from bdx_desktop.charts import plant_wording as words
 from bdx_desktop.domain.diagnosis import Severity, Verdict
 from bdx_desktop.domain.errors import BdxError, SettingError
-from bdx_desktop.domain.plant import Measurement, Point, Replacement, Ruling, Target
-from bdx_desktop.gui.dialog import Dialog, form
+from bdx_desktop.domain.plant import Deletion, Measurement, Point, Replacement, Ruling, Target
+from bdx_desktop.gui.dialog import Dialog, Panel, form
+from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.fields import MomentField, NoteField, NumberField, PointField
+from bdx_desktop.gui.plant.saving_dialog import Change, SavingDialog
 from bdx_desktop.gui.plant.tables import Column, Table
-from bdx_desktop.gui.preferences import Preferences
 from bdx_desktop.gui.widgets import STRETCH, Part, Picker, button, column, frame, label, row, scrolling
-from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant import editing
 from bdx_desktop.workflows.plant.history import Reading
 
 
 class Question(Dialog):
-    """Does `act` only if the user agrees. Enter alone does not agree."""
+    """Enter alone does not agree."""
 
-    def __init__(
-        self, title: str, text: str, action: str, act: Callable[[], object], parent: QWidget
-    ) -> None:
+    def __init__(self, title: str, text: str, action: str, parent: QWidget) -> None:
         super().__init__(title, action, parent)
-        self._act = act
         self.confirm.setDefault(False)
         self.fill(label(text, wrap=True))
         self.setMinimumWidth(440)
-
-    def answer(self) -> object:
-        return self._act() or True
-
-
-class Notice(Dialog):
-    """A summary, with lines that can be read and copied."""
-
-    def __init__(self, title: str, summary: str, lines: Sequence[str], parent: QWidget) -> None:
-        super().__init__(title, "Close", parent)
-        self.lines = QPlainTextEdit(readOnly=True)
-        self.lines.setPlainText("\n\n".join(lines))
-        self.setLayout(
-            column(
-                label(summary, "strong", wrap=True), self.lines, row(STRETCH, self.confirm), margins=(18, 16)
-            )
-        )
-        self.resize(720, 380)
 
     def answer(self) -> bool:
         return True
 
 
-class ReadingDialog(Dialog):
-    def __init__(
-        self, plant: Plant, measurement: Measurement, points: Sequence[Point], parent: QWidget
-    ) -> None:
-        super().__init__("Edit the reading", "Save", parent)
-        self._plant, self._measurement, rpm = plant, measurement, measurement.result.shaft_rpm
-        self.point = PointField(
-            points, next(Target.of(each) for each in points if each.id == measurement.point_id)
-        )
+class Notice(Panel):
+    """A summary, with lines that can be read and copied."""
+
+    def __init__(self, title: str, summary: str, lines: Sequence[str], parent: QWidget) -> None:
+        super().__init__(title, parent)
+        self.lines = QPlainTextEdit(readOnly=True)
+        self.lines.setPlainText("\n\n".join(lines))
+        close = button("Close", self.accept, "primary")
+        close.setDefault(True)
+        self.lay_out((label(summary, "strong", wrap=True), self.lines), row(STRETCH, close))
+        self.resize(720, 380)
+
+
+class ReadingDialog(SavingDialog):
+    def __init__(self, desk: PlantDesk, measurement: Measurement, parent: QWidget) -> None:
+        super().__init__(desk, "Edit the reading", "Save", parent)
+        self._measurement, points, rpm = measurement, desk.points, measurement.result.shaft_rpm
+        own = next((Target.of(each) for each in points if each.id == measurement.point_id), None)
+        self.point = PointField(points, own)
         self.taken = MomentField(measurement.taken_at)
         usual = "As the file or the point says" + (
             f": {rpm:g}" if rpm and not measurement.typed.shaft_rpm else ""
@@ -85,7 +75,7 @@ class ReadingDialog(Dialog):
         )
         self.setMinimumWidth(520)
 
-    def answer(self) -> Measurement:
+    def answer(self) -> Change:
         before = self._measurement
         if self.point.point is None:
             raise SettingError("Choose one of the plant's points.")
@@ -98,14 +88,13 @@ class ReadingDialog(Dialog):
             load_percent=self.load.value,
             note=self.note.toPlainText(),
         )
-        editing.save_measurement(self._plant, edited)
-        return edited
+        return partial(editing.save_measurement, measurement=edited, seen=before)
 
 
-class OverruleDialog(Dialog):
-    def __init__(self, plant: Plant, reading: Reading, preferences: Preferences, parent: QWidget) -> None:
-        super().__init__("Overrule the verdict", "Save", parent)
-        self._plant, self._reading, self._preferences = plant, reading, preferences
+class OverruleDialog(SavingDialog):
+    def __init__(self, desk: PlantDesk, reading: Reading, parent: QWidget) -> None:
+        super().__init__(desk, "Overrule the verdict", "Save", parent)
+        self._reading, self._preferences = reading, desk.context.preferences
         own, automatic = reading.measurement.ruling, reading.automatic
         self.verdict = Picker(
             [("Keep the automatic finding", ""), *((each.heading, each.value) for each in Verdict)]
@@ -114,7 +103,7 @@ class OverruleDialog(Dialog):
         self.reason = NoteField(
             own.reason if own else "", "Required; reports print it beside the automatic finding"
         )
-        self.analyst = QLineEdit(preferences.get("analyst", ""))
+        self.analyst = QLineEdit(self._preferences.get("analyst", ""))
         self.verdict.currentIndexChanged.connect(self._enable)
         self.verdict.setCurrentIndex(self.verdict.findData(reading.judgement.verdict.value))
         self.severity.setCurrentIndex(max(self.severity.findData(int(reading.judgement.severity)), 0))
@@ -137,16 +126,17 @@ class OverruleDialog(Dialog):
         )
         self.setMinimumWidth(540)
 
-    def answer(self) -> bool:
+    def answer(self) -> Change:
         ruling = None
         if chosen := self.verdict.currentData():
             severity = Severity(self.severity.currentData()) if Verdict(chosen).is_fault else Severity.NONE
             ruling = Ruling(Verdict(chosen), severity, self.reason.toPlainText(), self.analyst.text())
         # A ruling carried over from an earlier reading is withdrawn where it was made.
         made_on = self._reading.ruled_on if ruling is None else None
-        editing.overrule(self._plant, made_on or self._reading.measurement.id, ruling)
         self._preferences.set("analyst", self.analyst.text())
-        return True
+        return partial(
+            editing.overrule, measurement_id=made_on or self._reading.measurement.id, ruling=ruling
+        )
 
     def _enable(self) -> None:
         chosen = self.verdict.currentData()
@@ -154,10 +144,11 @@ class OverruleDialog(Dialog):
         self.reason.setEnabled(bool(chosen))
 
 
-class ReplacedDialog(Dialog):
-    def __init__(self, plant: Plant, point: Point, others: Sequence[Point], parent: QWidget) -> None:
-        super().__init__(f"Bearing replaced: {point.path}", "Close the run", parent)
-        self._plant, self._point = plant, point
+class ReplacedDialog(SavingDialog):
+    def __init__(self, desk: PlantDesk, point: Point, parent: QWidget) -> None:
+        super().__init__(desk, f"Bearing replaced: {point.path}", "Save", parent)
+        self._point = point
+        others = [each for each in desk.points if each.machine.id == point.machine.id and each.id != point.id]
         self.when = MomentField(datetime.now())
         self.failed = Picker(
             [
@@ -185,7 +176,7 @@ class ReplacedDialog(Dialog):
         self.fill(form(fields), label(hint, "caption", wrap=True))
         self.setMinimumWidth(520)
 
-    def answer(self) -> list[Replacement]:
+    def answer(self) -> Change:
         if (failed := self.failed.currentData()) is None:
             raise SettingError("Say whether the bearing had failed.")
         if self.when.value > datetime.now():
@@ -193,34 +184,35 @@ class ReplacedDialog(Dialog):
         points = [self._point, *(point for box, point in self.others.items() if box.isChecked())]
         found, note = Verdict(self.found.currentData()), self.note.toPlainText()
         replacements = [Replacement(each.id, self.when.value, failed, found, note) for each in points]
-        editing.replace_bearing(self._plant, replacements)
-        return replacements
+        return partial(editing.replace_bearing, replacements=replacements)
 
 
-class DeletedDialog(Dialog):
+class DeletedDialog(SavingDialog):
     """`purge` is called with the deletions to make final."""
 
-    def __init__(self, plant: Plant, purge: Callable[[list[int]], object], parent: QWidget) -> None:
-        super().__init__("Recently deleted", "Restore", parent)
-        self._plant, self._purge = plant, purge
+    def __init__(self, desk: PlantDesk, purge: Callable[[list[int]], object], parent: QWidget) -> None:
+        super().__init__(desk, "Recently deleted", "Restore", parent)
+        self._purge = purge
         columns = (
             Column("Deleted", lambda each: f"{each.deleted_at:%Y-%m-%d %H:%M}", 130),
             Column("What", lambda e: e.description),
         )
         self.table = Table("Recently deleted", columns, many=True)
-        self.table.show_items(editing.deletions(plant))
-        self.table.selectRow(0)
         self.purge_button = button("Delete for good…", self._ask_to_purge)
         self.fill(
             self.table,
             row(label("Kept here until you delete them for good.", "caption"), STRETCH, self.purge_button),
         )
         self.resize(640, 380)
+        self.run(editing.deletions, self._show)
 
-    def answer(self) -> bool:
-        for deletion in self._chosen():
-            editing.restore(self._plant, deletion)
-        return True
+    def answer(self) -> Change:
+        chosen = self._chosen()
+        return lambda plant: editing.restore(plant, *chosen)
+
+    def _show(self, deletions: list[Deletion]) -> None:
+        self.table.show_items(deletions)
+        self.table.selectRow(0)
 
     def _chosen(self) -> list[int]:
         if not self.table.selected:

@@ -4,31 +4,59 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from bdx_desktop.domain.cores import size_of
 from bdx_desktop.domain.errors import BdxError, Cancelled, SettingError
 from bdx_desktop.domain.plant import Machine, PlantError, Point, Target
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.standing import Standing
-from bdx_desktop.gui.plot import Context
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.worker import Task
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant.editing import machines
-from bdx_desktop.workflows.plant.status import plant_status
+from bdx_desktop.workflows.plant.status import last_status, plant_status
 
 if TYPE_CHECKING:
     from bdx_desktop.workflows.plant.watching import FolderWatch, News
 
 _POLL_MS = 1000
-_Listing = tuple[int, list[Machine], list[Standing], bool]
+
+
+@dataclass(frozen=True)
+class _Listing:
+    """`stamp` is the file's before it was read, or None for a list that may be out of date."""
+
+    stamp: object
+    machines: list[Machine]
+    standings: list[Standing]
+    simulated: bool
+    pattern: str
+
+
+@dataclass
+class Watch:
+    plant: Plant
+    folder: Path
+    target: Target | None
+    pattern: str
+
+    @cached_property
+    def following(self) -> FolderWatch:
+        """Made on a worker, since it loads the readers and the models."""
+        from bdx_desktop.workflows.plant.preparing import Options
+        from bdx_desktop.workflows.plant.watching import FolderWatch
+
+        return FolderWatch(self.plant, self.folder, self.target, self.pattern, Options(remembered=True))
 
 
 class PlantDesk(QObject):
-    """`opening` names a plant that is on its way. `trouble` is why the watched folder cannot be followed."""
+    """`opening` names a plant that is on its way. `trouble` is why it or its folder cannot be followed."""
 
     changed = Signal()
     watched = Signal(object)
@@ -40,9 +68,10 @@ class PlantDesk(QObject):
         self.machines: list[Machine] = []
         self.standings: list[Standing] = []
         self.simulated = False
-        self.opening = self.trouble = ""
-        self.watch: FolderWatch | None = None
-        self._listed_at = 0
+        self.opening = self.trouble = self.pattern = ""
+        self.watch: Watch | None = None
+        self._stamp: object = None
+        self._is_paused = False
         self._task: Task | None = None
         self._poll: Task | None = None
         self._timer = QTimer(self, interval=_POLL_MS)
@@ -61,7 +90,7 @@ class PlantDesk(QObject):
         return self.plant
 
     def open(self, path: Path, new: bool = False) -> None:
-        self._open(path.stem, lambda _: _created(path) if new else Plant.open(path))
+        self._open(path.stem, lambda progress: _created(path) if new else Plant.open(path, progress=progress))
 
     def open_demo(self) -> None:
         self._open("the demo plant", _demo)
@@ -84,9 +113,7 @@ class PlantDesk(QObject):
         self._stop_polling()
         self.watch, self.trouble = None, ""
         if folder:
-            from bdx_desktop.workflows.plant.watching import FolderWatch
-
-            self.watch = FolderWatch(plant, folder, target, pattern)
+            self.watch = Watch(plant, folder, target, pattern)
         names = [target.machine, target.point, target.area] if target else []
         preferences.set(f"watch {plant.path}", [str(folder), pattern, *names] if folder else [])
         preferences.save()
@@ -102,7 +129,7 @@ class PlantDesk(QObject):
         self._stop_polling()
         self.plant, self.watch, self.machines, self.standings = plant, None, [], []
         self.context.preferences.add_recent(plant.path)
-        self._submit(partial(_listing, plant), self._listed, f"Listing {plant.name}")
+        self._submit(partial(_last_listing, plant), self._listed, f"Listing {plant.name}")
         self._timer.start()
         if remembered := [
             str(each) for each in self.context.preferences.get(f"watch {plant.path}", list[object]())
@@ -117,13 +144,16 @@ class PlantDesk(QObject):
         self._task = worker.submit(job, done, self._failed, message)
 
     def _listed(self, listing: _Listing) -> None:
-        self._listed_at, self.machines, self.standings, self.simulated = listing
-        self._task, self.opening = None, ""
+        self.machines, self.standings = listing.machines, listing.standings
+        self._stamp, self.simulated, self.pattern = listing.stamp, listing.simulated, listing.pattern
+        self._task, self.opening, self._is_paused = None, "", False
         self.changed.emit()
+        if listing.stamp is None:
+            self.refresh()
 
     def _failed(self, error: BdxError) -> None:
-        self._task, self.opening, self._listed_at = None, "", 0
-        if isinstance(error, Cancelled) and self.plant:
+        self._task, self.opening, self._is_paused = None, "", isinstance(error, Cancelled)
+        if self._is_paused and self.plant:
             error = Cancelled("Cancelled, so the plant's list may be out of date. Choose Refresh to go on.")
         self.context.banner.show_error(error)
         self.changed.emit()
@@ -137,11 +167,14 @@ class PlantDesk(QObject):
             job = partial(_poll, self.plant, self.watch)
             self._poll = self.context.workers.watch.submit(job, self._looked, self._could_not_look)
 
-    def _looked(self, found: tuple[int, News | None, str]) -> None:
-        saved_at, news, trouble = found
+    def _looked(self, found: tuple[object, News | None, str]) -> None:
+        stamp, news, trouble = found
         self._poll = None
-        if self._listed_at not in (0, saved_at) and self._task is None:
-            self.refresh()
+        if stamp != self._stamp and self._task is None and not self._is_paused:
+            # A listing that fails is tried again when the file next changes, or comes back.
+            self._stamp = stamp
+            if stamp is not None:
+                self.refresh()
         if trouble != self.trouble:
             self.trouble = trouble
             self.changed.emit()
@@ -149,12 +182,12 @@ class PlantDesk(QObject):
             self.watched.emit(news)
 
     def _could_not_look(self, error: BdxError) -> None:
-        self._looked((self._listed_at, None, str(error)))
+        self._looked((None, None, str(error)))
 
 
 def _created(path: Path) -> Plant:
     """A save dialog offers to replace a file, and no plant is ever lost that way."""
-    if path.exists() and path.stat().st_size:
+    if size_of(path):
         raise PlantError(
             f"{path.name} exists, and BDX never replaces a plant. Open it, or choose another name."
         )
@@ -167,20 +200,29 @@ def _demo(progress: Progress) -> Plant:
     return demo_plant(progress)
 
 
-def _saved_at(plant: Plant) -> int:
-    try:
-        return plant.path.stat().st_mtime_ns
-    except OSError as error:
-        raise PlantError(f"{plant.path} can no longer be reached. Check the drive or the network.") from error
+def _listed_as(plant: Plant, stamp: object, standings: list[Standing]) -> _Listing:
+    return _Listing(stamp, machines(plant), standings, bool(plant.get("simulated")), plant.get("pattern"))
 
 
 def _listing(plant: Plant, progress: Progress) -> _Listing:
-    return _saved_at(plant), machines(plant), plant_status(plant, progress), bool(plant.get("simulated"))
+    plant = plant.during(progress)
+    return _listed_as(plant, plant.stamp(), plant_status(plant, progress))
 
 
-def _poll(plant: Plant, watch: FolderWatch | None, progress: Progress) -> tuple[int, News | None, str]:
+def _last_listing(plant: Plant, progress: Progress) -> _Listing:
+    """After an update of BDX a large plant takes seconds to assess, and its last list shows meanwhile."""
+    if (standings := last_status(plant.during(progress))) is None:
+        return _listing(plant, progress)
+    return _listed_as(plant.during(progress), None, standings)
+
+
+def _poll(plant: Plant, watch: Watch | None, progress: Progress) -> tuple[object, News | None, str]:
+    news, stamp = None, None
     try:
-        news, trouble = watch.poll(progress) if watch else None, ""
+        stamp = plant.during(progress).stamp()
+        if watch:
+            news = watch.following.poll(progress)
+            stamp = plant.during(progress).stamp() if news.outcomes else stamp
     except BdxError as error:
-        news, trouble = None, str(error)
-    return _saved_at(plant), news, trouble
+        return stamp, news, str(error)
+    return stamp, news, ""

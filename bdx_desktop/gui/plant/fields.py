@@ -87,7 +87,7 @@ class PointField(Picker):
         self.setEditable(True)
         self.setInsertPolicy(Picker.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumWidth(280)
+        self.setMinimumWidth(240)
         completer, editor = self.completer(), self.lineEdit()
         assert completer and editor
         completer.setFilterMode(Qt.MatchFlag.MatchContains)

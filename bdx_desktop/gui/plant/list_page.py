@@ -4,115 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget, QStyledItemDelegate, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget, QWidget
 
 from bdx_desktop.charts import plant_wording as words
 from bdx_desktop.charts import wording
 from bdx_desktop.domain.plant import Machine
 from bdx_desktop.domain.standing import Standing
-from bdx_desktop.gui import style
 from bdx_desktop.gui.plant.commands import Commands
 from bdx_desktop.gui.plant.desk import PlantDesk
-from bdx_desktop.gui.plant.tables import Column, Index, Table
+from bdx_desktop.gui.plant.list_columns import COLUMNS, TREND, Sparkline
+from bdx_desktop.gui.plant.tables import Index, Table
 from bdx_desktop.gui.widgets import STRETCH, ShortLabel, button, chip, column, frame, label, row
 
 Scope = Machine | str | None
-_LONG_AGO = datetime.min
 _FILTERS: dict[str, Callable[[Standing], bool]] = {
     "All": lambda _: True,
     "Need action": lambda each: each.needs_action,
     "Got worse": lambda each: each.worse,
     "Overdue": lambda each: each.overdue_days(datetime.now()) > 0,
 }
-_TREND = 4
-
-
-def _change_tone(standing: Standing) -> str:
-    change, point = standing.change or 0.0, standing.point
-    return "danger" if change >= point.danger_ratio else "warning" if change >= point.alert_ratio else ""
-
-
-# Each column, and what puts its worst first.
-_COLUMNS: tuple[tuple[Column, Callable[[Standing], Any]], ...] = (
-    (
-        Column("Machine and point", lambda each: f"{each.point.machine.name} · {each.point.name}"),
-        lambda each: each.point.path.casefold(),
-    ),
-    (
-        Column(
-            "Verdict",
-            lambda each: words.standing_words(each) + (" · worse" if each.worse else ""),
-            290,
-            lambda each: each.concern.tone,
-            icon=True,
-            tip=lambda each: each.judgement.reason if each.judgement else "",
-        ),
-        lambda _: 0,
-    ),
-    (
-        Column(
-            "Zone",
-            lambda each: words.zone_words(each.zone, each.velocity_mm_s),
-            96,
-            lambda each: wording.ZONE_TONES[each.zone] if each.zone in ("C", "D") else "",
-        ),
-        lambda each: (-ord(each.zone or " "), -(each.velocity_mm_s or 0)),
-    ),
-    (
-        Column("× baseline", lambda each: words.change_words(each.change), 80, _change_tone),
-        lambda e: -(e.change or 0),
-    ),
-    (Column("RMS trend", lambda _: "", 96), lambda each: -(each.change or 0)),
-    (
-        Column("Life left", words.life_words, 78, tip=lambda each: each.life_note),
-        lambda each: (each.rul_hours is None, each.rul_hours),
-    ),
-    (
-        Column("Measured", lambda each: words.day(each.measured_at), 88),
-        lambda each: each.measured_at or _LONG_AGO,
-    ),
-    (
-        Column(
-            "Next reading",
-            lambda each: words.due_words(each, datetime.now()),
-            122,
-            lambda each: "warning" if each.overdue_days(datetime.now()) else "",
-        ),
-        lambda each: each.measure_by or _LONG_AGO,
-    ),
-)
-
-
-class _Sparkline(QStyledItemDelegate):
-    def __init__(self, table: Table) -> None:
-        super().__init__(table)
-        self._table = table
-
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        """From zero to at least the alert level, so that a steady machine looks steady."""
-        super().paint(painter, option, index)
-        standing = self._table.items[index.row()]
-        if len(values := standing.trend) < 2:
-            return
-        box, top = option.rect.adjusted(4, 5, -10, -5), max(*values, standing.point.alert_ratio * min(values))
-        points = [
-            QPointF(
-                box.left() + box.width() * i / (len(values) - 1), box.bottom() - box.height() * value / top
-            )
-            for i, value in enumerate(values)
-        ]
-        ink = QColor(style.palette().inks[_change_tone(standing) or "trace"])
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(ink, 1.3))
-        painter.drawPolyline(points)
-        painter.setBrush(ink)
-        painter.drawEllipse(points[-1], 1.6, 1.6)
-        painter.restore()
 
 
 class ListPage(QWidget):
@@ -128,14 +40,14 @@ class ListPage(QWidget):
         self.simulated = label("Simulated", "pill", "warning")
         self.simulated.setToolTip(wording.SIMULATED)
         self.search = QLineEdit(placeholderText="Search areas, machines and points", clearButtonEnabled=True)
-        self.search.setFixedWidth(280)
+        self.search.setMaximumWidth(280)
         self.filters = {name: chip(name) for name in _FILTERS}
         self.filters["All"].setChecked(True)
         group = QButtonGroup(self)
         for each in self.filters.values():
             group.addButton(each)
-        self.table = Table("Points, worst first", [each for each, _ in _COLUMNS], 32)
-        self.table.setItemDelegateForColumn(_TREND, _Sparkline(self.table))
+        self.table = Table("Points, worst first", [each for each, _ in COLUMNS], 32)
+        self.table.setItemDelegateForColumn(TREND, Sparkline(self.table))
         header = self.table.horizontalHeader()
         header.setSortIndicator(1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -168,6 +80,7 @@ class ListPage(QWidget):
         top = row(names, self._machine_tools, self._exports)
         top.setStretch(0, 1)
         tools = row(self.search, *self.filters.values(), STRETCH, button("Refresh", desk.refresh, "link"))
+        tools.setStretch(0, 4)
         self.setLayout(column(top, tools, self._body))
         self.search.textChanged.connect(self.refresh)
         group.buttonClicked.connect(self.refresh)
@@ -191,7 +104,7 @@ class ListPage(QWidget):
         for title, each in self.filters.items():
             each.setText(f" {title}  {sum(map(_FILTERS[title], found)):,} ")
         header = self.table.horizontalHeader()
-        rows = sorted(self.shown, key=_COLUMNS[header.sortIndicatorSection()][1])
+        rows = sorted(self.shown, key=COLUMNS[header.sortIndicatorSection()][1])
         is_reversed = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
         self.table.show_items(rows[::-1] if is_reversed else rows, lambda each: each.point.id)
         self._exports.setEnabled(bool(rows))

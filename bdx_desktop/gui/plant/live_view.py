@@ -9,7 +9,6 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from bdx_desktop.charts import wording
 from bdx_desktop.charts.live_charts import Scroller
 from bdx_desktop.charts.plant_wording import counted
 from bdx_desktop.domain.diagnosis import Diagnosis
@@ -19,17 +18,14 @@ from bdx_desktop.domain.plant import Point, Target
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.fields import BearingField, NumberField
+from bdx_desktop.gui.plant.live_card import LiveCard
 from bdx_desktop.gui.plot import Plot
-from bdx_desktop.gui.verdict_card import figures
 from bdx_desktop.gui.widgets import (
     STRETCH,
-    IconLabel,
     Picker,
     button,
     card,
-    clear,
     column,
-    frame,
     label,
     row,
     scrolling,
@@ -38,7 +34,7 @@ from bdx_desktop.gui.worker import Task
 from bdx_desktop.readers.sound_card import Capture, Device, input_devices
 from bdx_desktop.workflows.live import JUDGED_S, RECORDED_S, LiveSettings, latest_recording, live_verdict
 
-_FRAME_MS = 25
+_FRAME_MS = 15
 _VERDICT_MS = 1000
 _RATES_HZ = (8000, 16000, 22050, 25600, 32000, 44100, 48000, 51200, 96000)
 _MOST_CHANNELS = 32
@@ -52,7 +48,7 @@ class LiveView(QWidget):
 
     def __init__(self, desk: PlantDesk) -> None:
         super().__init__()
-        self._desk, context = desk, desk.context
+        self._desk, context = desk, replace(desk.context, subject="Live input")
         self.capture: Capture | None = None
         self.diagnosis: Diagnosis | None = None
         self._scroller: Scroller | None = None
@@ -60,6 +56,7 @@ class LiveView(QWidget):
         self._points: list[Point | None] = []
         self._settings = LiveSettings()
         self._task: Task | None = None
+        self._finding: Task | None = None
         self._is_framed = False
         self.device, self.rate, self.channel, self.point = Picker(), Picker(), Picker(), Picker()
         self.full_scale = NumberField("Full scale", None, "Not calibrated")
@@ -73,7 +70,7 @@ class LiveView(QWidget):
         self.record_button.setToolTip(f"Keeps the last {RECORDED_S:g} s, or 100 turns of a slow shaft")
         self.look_button = button("Look for devices", self.find_devices, "link")
         self.problem, self.dropped = label(tone="danger", wrap=True), label(tone="warning", wrap=True)
-        self.heading, self._cards = label(), column()
+        self.card = LiveCard()
         self.spectrogram, self.levels = Plot(context), Plot(context)
         self._lay_out()
         self._frames = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -86,41 +83,26 @@ class LiveView(QWidget):
             edited.connect(self._read_settings)
         desk.changed.connect(self._show_points)
         self._show_points()
-        self._show_state()
+        self._complain("")
         self.find_devices()
 
     def find_devices(self) -> None:
-        chosen = self.device.currentText()
-        self._devices = []
-        self.device.clear()
-        self._attempt(lambda: self._devices.extend(input_devices()))
-        self.device.addItems([each.name for each in self._devices])
-        self.device.setCurrentText(chosen)
-        self._show_state()
+        self._find(lambda: None)
 
     def start(self) -> None:
         """Devices are listed afresh, since one that was plugged in again may have another number."""
-        chosen = [each.currentText() for each in (self.device, self.rate, self.channel)]
-        self.find_devices()
-        if self.device.currentText() != chosen[0]:
-            if self._devices:
-                self._complain(
-                    f"{chosen[0] or 'The device'} is not plugged in. Choose another, or plug it in."
-                )
-            return
-        self.rate.setCurrentText(chosen[1])
-        self.channel.setCurrentText(chosen[2])
-        self._attempt(self._open)
-        self.start_button.setFocus()
-        self._show_state()
+        self._find(
+            partial(self._start_on, *(e.currentText() for e in (self.device, self.rate, self.channel)))
+        )
 
     def stop(self) -> None:
         self._frames.stop()
         self._verdicts.stop()
-        self._desk.context.workers.plots.drop(self._task)
+        for task in (self._task, self._finding):
+            self._desk.context.workers.plots.drop(task)
         if self.capture:
             self.capture.close()
-        self.capture = self._scroller = self._task = self.diagnosis = None
+        self.capture = self._scroller = self._task = self._finding = self.diagnosis = None
         self._show_state()
 
     def _lay_out(self) -> None:
@@ -140,7 +122,7 @@ class LiveView(QWidget):
         plots = column(self.spectrogram, self.levels)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
-        verdict = scrolling(frame(column(self._cards, STRETCH)))
+        verdict = scrolling(self.card)
         verdict.setFixedWidth(340)
         header = row(
             label("Live input", "title"),
@@ -156,6 +138,31 @@ class LiveView(QWidget):
         layout.setStretch(4, 1)
         self.setLayout(layout)
         self.dropped.hide()
+
+    def _find(self, then: Callable[[], object]) -> None:
+        def show(devices: list[Device], problem: str = "") -> None:
+            chosen, self._devices, self._finding = self.device.currentText(), devices, None
+            self.device.clear()
+            self.device.addItems([each.name for each in devices])
+            self.device.setCurrentText(chosen)
+            self._complain(problem)
+            if devices:
+                then()
+            self._show_state()
+
+        if self._finding is None and self.capture is None:
+            self._finding = self._desk.context.workers.plots.submit(
+                lambda _: input_devices(), show, lambda error: show([], str(error))
+            )
+            self._show_state()
+
+    def _start_on(self, device: str, rate: str, channel: str) -> None:
+        if self.device.currentText() != device:
+            self._complain(f"{device or 'The device'} is not plugged in. Choose another, or plug it in.")
+            return
+        self.rate.setCurrentText(rate)
+        self.channel.setCurrentText(channel)
+        self._attempt(self._open)
 
     def _attempt(self, act: Callable[[], object]) -> None:
         try:
@@ -190,7 +197,7 @@ class LiveView(QWidget):
         self.start_button.setEnabled(is_live or bool(self._devices))
         self.record_button.setEnabled(is_live)
         for each in (self.device, self.rate, self.channel, self.look_button):
-            each.setEnabled(not is_live)
+            each.setEnabled(not is_live and self._finding is None)
         if self.spectrogram.chart.is_empty:
             self.spectrogram.show_message("Choose the input, then Start.")
         self._show_verdict(None)
@@ -267,25 +274,10 @@ class LiveView(QWidget):
 
     def _show_verdict(self, diagnosis: Diagnosis | None) -> None:
         self._task, self.diagnosis = None, diagnosis
-        clear(self._cards)
-        tone = wording.tone(diagnosis.verdict, diagnosis.severity) if diagnosis else "neutral"
-        waiting = "Listening…" if self.capture else "Not listening"
-        self.heading = label(diagnosis.verdict.heading if diagnosis else waiting, "verdict", tone, wrap=True)
-        title = row(IconLabel(tone, tone, 28), self.heading, spacing=10)
-        if diagnosis is None:
-            self._cards.addWidget(card(title, tone=tone))
-            return
-        # The levels stand above the reasons, so that they hold still while those change.
-        rated = [
-            ("Severity", wording.severity_word(diagnosis.verdict, diagnosis.severity)),
-            ("Confidence", wording.percent(diagnosis.confidence)),
-        ]
-        uncalibrated = replace(diagnosis, signal=replace(diagnosis.signal, unit=None))
-        levels = wording.level_rows(diagnosis if self._settings.full_scale_g else uncalibrated)
-        sentences = diagnosis.reason, *wording.cautions(diagnosis), diagnosis.advice.action
-        self._cards.addWidget(card(title, figures(rated, 2), tone=tone))
-        self._cards.addWidget(card(figures(levels, 3)))
-        self._cards.addWidget(card(*(label(each, wrap=True) for each in sentences)))
+        if diagnosis:
+            self.card.show_verdict(diagnosis, bool(self._settings.full_scale_g))
+        else:
+            self.card.show_waiting("Listening…" if self.capture else "Not listening")
 
     def _record(self) -> None:
         point = self._points[self.point.currentIndex()]

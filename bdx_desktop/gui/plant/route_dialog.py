@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,20 +15,18 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from bdx_desktop.charts.plant_wording import counted
 from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.domain.plant import Point, Target, name_key
-from bdx_desktop.domain.progress import Progress
 from bdx_desktop.gui.dialog import Dialog
 from bdx_desktop.gui.plant.asset_dialogs import PointDialog
 from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.fields import MomentField, PointField
 from bdx_desktop.gui.plant.tables import Column, Table
-from bdx_desktop.gui.widgets import STRETCH, button, label, row
+from bdx_desktop.gui.widgets import button, frame, label, row
 from bdx_desktop.gui.worker import Task
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant import editing
+from bdx_desktop.workflows.plant.finding import RouteFile, find_files
 from bdx_desktop.workflows.plant.placing import (
     Placement,
-    RouteFile,
-    find_files,
     place_by_name,
     suggest_pattern,
 )
@@ -41,7 +39,10 @@ _TYPING_MS = 300
 
 
 class RouteDialog(Dialog):
-    """Its answer is the placements. A `target` takes the files if none of their names gives a point."""
+    """Its answer is the placements, and the pattern if it placed any.
+
+    A `target` takes the files if none of their names gives a point.
+    """
 
     def __init__(
         self, desk: PlantDesk, paths: Sequence[Path], target: Target | None, parent: QWidget
@@ -57,9 +58,9 @@ class RouteDialog(Dialog):
         self.pattern = QLineEdit(placeholderText="Such as {machine}/{point}_{date}")
         columns = (
             Column("File", lambda each: each.file.name),
-            Column("Point", lambda each: str(each.target or "–"), 290),
-            Column("Taken", _taken, 150),
-            Column("", lambda each: self._state(each)[1], 250, lambda each: self._state(each)[0], icon=True),
+            Column("Point", lambda each: str(each.target or "–"), 240),
+            Column("Taken", _taken, 130),
+            Column("", lambda each: self._state(each)[1], 230, lambda each: self._state(each)[0], icon=True),
         )
         self.table = Table("Files", columns, 26, many=True)
         self.point, self.moment = PointField(desk.points), MomentField(datetime.now())
@@ -70,11 +71,13 @@ class RouteDialog(Dialog):
             button("Leave out", partial(self._guarded, self._leave_out)),
             button("Point settings…", partial(self._guarded, self._edit_point)),
         ]
+        self._selection = frame(row(self.point, self._tools[0], self.moment, *self._tools[1:]))
+        self._selection.setEnabled(False)
         self.fill(
             row(label("Name pattern"), self.pattern),
             label(PATTERN_HELP, "caption", wrap=True),
             self.table,
-            row(label("Selected"), self.point, self._tools[0], self.moment, *self._tools[1:], STRETCH),
+            self._selection,
             self.summary,
         )
         self.confirm.setEnabled(False)
@@ -84,21 +87,20 @@ class RouteDialog(Dialog):
         self.pattern.textEdited.connect(self._pattern_edited)
         self.table.selectionModel().selectionChanged.connect(self._selected)
         self.finished.connect(self._stop)
-        self._start(partial(_survey, self._plant, paths), self._surveyed)
+        self._start(partial(_survey, paths), self._surveyed)
 
-    def answer(self) -> list[Placement]:
+    def answer(self) -> tuple[list[Placement], str | None]:
         chosen = [each for each in self.table.items if each.file.path not in self._left_out]
         if not any(each.target for each in chosen):
             raise SettingError(
                 "No file has a point yet. Type a pattern, or select files and set their point."
             )
-        if any(each.target for each in self._placed):
-            self._plant.set("pattern", self.pattern.text().strip())
-        return chosen
+        return chosen, self.pattern.text().strip() if any(each.target for each in self._placed) else None
 
-    def _start(self, job: partial, done: Any) -> None:
+    def _start(self, job: Callable[[Plant], object], done: Callable) -> None:
         self._stop()
-        self._task = self._desk.context.workers.plots.submit(job, done, self.complain)
+        plant, worker = self._plant, self._desk.context.workers.plots
+        self._task = worker.submit(lambda progress: job(plant.during(progress)), done, self.complain)
 
     def _stop(self) -> None:
         self._typing.stop()
@@ -114,7 +116,7 @@ class RouteDialog(Dialog):
         self._typing.start()
 
     def _place(self) -> None:
-        self._start(partial(_placed, self._plant, self._files, self.pattern.text()), self._show_placed)
+        self._start(partial(_placed, self._files, self.pattern.text()), self._show_placed)
 
     def _show_placed(self, found: tuple[list[Placement], list[Point]]) -> None:
         self._placed, points = found
@@ -126,11 +128,12 @@ class RouteDialog(Dialog):
         placed = self._placed
         if self._default and not any(each.target for each in placed):
             placed = [replace(each, target=self._default, guessed=False) for each in placed]
-        shown = [replace(each, **self._corrections.get(each.file.path, {})) for each in placed]
+        shown = [replace(e, **fix) if (fix := self._corrections.get(e.file.path)) else e for e in placed]
         rows = self.table.selected_rows
         self.table.show_items(shown, lambda each: each.file.path)
         if len(rows) > 1:
             self.table.clearSelection()
+        self._selected()
         kept = [each for each in shown if each.file.path not in self._left_out]
         targets = {each.target for each in kept if each.target}
         landing = sum(bool(each.target) for each in kept)
@@ -139,7 +142,8 @@ class RouteDialog(Dialog):
             facts.append(f"{counted(new, 'new point')} will be made")
         if lost := sum(not each.target for each in kept):
             facts.append(f"{counted(lost, 'file')} without a point")
-        self.summary.setText("; ".join(facts) + "." if shown else "There are no readings here.")
+        advice = ". Select files to correct them."
+        self.summary.setText("; ".join(facts) + advice if shown else "There are no readings here.")
         self.confirm.setEnabled(bool(shown))
         self.complain(None)
 
@@ -157,16 +161,15 @@ class RouteDialog(Dialog):
         )
 
     def _selected(self) -> None:
+        self._selection.setEnabled(bool(self.table.selected_rows))
         for placement in self.table.selected[:1]:
             if placement.target:
                 self.point.setEditText(str(placement.target))
             if moment := placement.fixed_at or placement.named_at or placement.file.saved_at:
                 self.moment.show_moment(moment)
 
-    def _guarded(self, change: Any) -> None:
+    def _guarded(self, change: Callable[[], None]) -> None:
         try:
-            if not self.table.selected:
-                raise SettingError("Select the files first. Ctrl+A selects them all.")
             change()
         except BdxError as error:
             self.complain(error)
@@ -188,8 +191,11 @@ class RouteDialog(Dialog):
         self._show()
 
     def _edit_point(self) -> None:
-        point = editing.point_named(self._plant, self.table.selected[0].target or self.point.target)
-        dialog = PointDialog(self._plant, point, self)
+        target = self.table.selected[0].target or self.point.target
+        self._start(partial(editing.point_named, target=target), self._ask_for_settings)
+
+    def _ask_for_settings(self, point: Point) -> None:
+        dialog = PointDialog(self._desk, point, self)
         dialog.chosen.connect(self._place)
         dialog.open()
 
@@ -204,13 +210,11 @@ def _taken(placement: Placement) -> str:
     return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if moment else "From the file"
 
 
-def _survey(plant: Plant, paths: Sequence[Path], progress: Progress) -> tuple[list[RouteFile], str]:
+def _survey(paths: Sequence[Path], plant: Plant) -> tuple[list[RouteFile], str]:
     files = find_files(paths)
     return files, plant.get("pattern") or suggest_pattern(files, editing.points(plant))
 
 
-def _placed(
-    plant: Plant, files: list[RouteFile], pattern: str, progress: Progress
-) -> tuple[list[Placement], list[Point]]:
+def _placed(files: list[RouteFile], pattern: str, plant: Plant) -> tuple[list[Placement], list[Point]]:
     points = editing.points(plant)
     return place_by_name(files, points, pattern), points

@@ -19,6 +19,7 @@ from bdx_desktop.gui.plant.fields import MomentField, NoteField, PointField
 from bdx_desktop.gui.plant.route_dialog import PATTERN_HELP
 from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, button, label, row
 from bdx_desktop.report.details import ReportDetails
+from bdx_desktop.workflows.plant.finding import is_folder
 from bdx_desktop.workflows.plant.patterns import Pattern
 
 
@@ -56,7 +57,7 @@ class WatchDialog(Dialog):
             str(watch.folder) if watch else "", placeholderText="Where the logger saves its files"
         )
         self.point = PointField(desk.points, watch.target if watch else None)
-        self.pattern = QLineEdit(watch.pattern if watch else desk.file.get("pattern"))
+        self.pattern = QLineEdit(watch.pattern if watch else desk.pattern)
         fields: dict[str, Part] = {
             "Folder": row(self.folder, button("Browse…", self._browse)),
             "All on one point": self.point,
@@ -77,7 +78,7 @@ class WatchDialog(Dialog):
 
     def answer(self) -> Path:
         folder = Path(self.folder.text().strip())
-        if not (folder.is_absolute() and folder.is_dir()):
+        if not (folder.is_absolute() and is_folder(folder)):
             raise SettingError("Choose a folder that exists.")
         target = self.point.target if self.point.currentText().strip() else None
         if (pattern := self.pattern.text().strip()) and not target:

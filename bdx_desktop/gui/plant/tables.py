@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from bdx_desktop.gui import style
@@ -16,11 +17,15 @@ from bdx_desktop.gui.widgets import plain_tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_LEAST_ROOM = 180
 
 
 @dataclass(frozen=True)
 class Column:
-    """A `width` of 0 takes the room that is left. With `icon`, the tone is shown by a shape too."""
+    """A `width` of 0 takes the room that is left. With `icon`, the tone is shown by a shape too.
+
+    Where the room is too little, the columns with the highest `spare` are hidden first.
+    """
 
     title: str
     text: Callable[[Any], str]
@@ -28,6 +33,7 @@ class Column:
     tone: Callable[[Any], str] = lambda _: ""
     icon: bool = False
     tip: Callable[[Any], str] | None = None
+    spare: int = 0
 
 
 class _Rows(QAbstractTableModel):
@@ -77,7 +83,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(row_height)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setMinimumSectionSize(60)
+        header.setMinimumSectionSize(40)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for number, column in enumerate(columns):
             if column.width:
@@ -85,13 +91,23 @@ class Table(QTableView):
             else:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        columns = self._rows.columns
+        lacking = _LEAST_ROOM + sum(each.width for each in columns) - self.width()
+        for number in sorted(range(len(columns)), key=lambda number: -columns[number].spare):
+            self.setColumnHidden(number, lacking > 0 and columns[number].spare > 0)
+            lacking -= columns[number].width
+
     @property
     def items(self) -> Sequence[Any]:
         return self._rows.items
 
     @property
     def selected_rows(self) -> list[int]:
-        return sorted(index.row() for index in self.selectionModel().selectedRows())
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
 
     @property
     def selected(self) -> list[Any]:
@@ -103,9 +119,6 @@ class Table(QTableView):
         self._rows.beginResetModel()
         self._rows.items = items
         self._rows.endResetModel()
-        if (
-            chosen
-            and (row := next((i for i, each in enumerate(items) if key(each) == chosen[0]), None)) is not None
-        ):
+        for row in islice((i for i, each in enumerate(items) if key(each) in chosen), len(chosen)):
             self.selectRow(row)
         self.verticalScrollBar().setValue(position)

@@ -30,6 +30,7 @@ class PlantTree(QTreeWidget):
         self._desk, self._colours = desk, style.palette()
         self._items: dict[Key, QTreeWidgetItem] = {}
         self._points: dict[int, list[Standing]] = {}
+        self._shown: object = None
         self.setAccessibleName("Plant")
         self.setColumnCount(2)
         self.setHeaderHidden(True)
@@ -55,6 +56,11 @@ class PlantTree(QTreeWidget):
 
     def refresh(self) -> None:
         desk, key, position = self._desk, self.key, self.verticalScrollBar().value()
+        points = [(s.point.id, s.point.name, s.concern, s.judgement is None) for s in desk.standings]
+        shown = self._colours, [(each.id, each.area, each.name) for each in desk.machines], points
+        if shown == self._shown:
+            return
+        self._shown = shown
         expanded = {each: item.isExpanded() for each, item in self._items.items()}
         self._points, areas = defaultdict(list), defaultdict(list)
         for standing in desk.standings:

@@ -2,67 +2,30 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from bdx_desktop.charts.plant_wording import alert_words, counted
+from bdx_desktop.charts.plant_wording import counted
 from bdx_desktop.domain.errors import BdxError
 from bdx_desktop.domain.plant import Target
-from bdx_desktop.domain.standing import Standing
+from bdx_desktop.gui.plant.alerts import AlertStrip
 from bdx_desktop.gui.plant.case_dialogs import Notice
 from bdx_desktop.gui.plant.commands import Commands
 from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.list_page import ListPage
+from bdx_desktop.gui.plant.point_page import PointPage
 from bdx_desktop.gui.plant.tree import PLANT, Key, PlantTree
-from bdx_desktop.gui.widgets import IconLabel, ShortLabel, button, column, frame, label, row, set_tone
+from bdx_desktop.gui.widgets import ShortLabel, button, column, frame, label
 
 if TYPE_CHECKING:
-    from bdx_desktop.gui.plant.point_page import PointPage
     from bdx_desktop.workflows.plant.watching import News
 
-_SHOWN_ALERTS = 3
+_ROOM_FOR_ALL = 1280
 _KEPT_PROBLEMS = 500
-
-
-class AlertStrip(QFrame):
-    """Above every view, and there until it is dismissed, so that an alert raised at night is seen."""
-
-    def __init__(self, view: PlantView) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self.setObjectName("banner")
-        set_tone(self, "danger")
-        self._alerts: dict[int, str] = {}
-        self.message = label(role="strong", wrap=True)
-        self.show_button = button("Show", lambda: view.reveal(next(reversed(self._alerts))), "link")
-        parts = (
-            IconLabel("danger", "danger", 20),
-            self.message,
-            self.show_button,
-            button("Dismiss", self.dismiss, "link"),
-        )
-        layout = row(*parts, margins=(12, 5))
-        layout.setStretchFactor(self.message, 1)
-        self.setLayout(layout)
-        self.hide()
-
-    def raise_for(self, standing: Standing) -> None:
-        self._alerts.pop(standing.point.id, None)
-        self._alerts[standing.point.id] = f"{datetime.now():%Y-%m-%d %H:%M}  {alert_words(standing)}"
-        lines = list(reversed(self._alerts.values()))
-        more = [f"And {len(lines) - _SHOWN_ALERTS} more; see Need action."] * (len(lines) > _SHOWN_ALERTS)
-        self.message.setText("\n".join(lines[:_SHOWN_ALERTS] + more))
-        self.show()
-        QApplication.alert(self.window())
-        QApplication.beep()
-
-    def dismiss(self) -> None:
-        self._alerts.clear()
-        self.hide()
 
 
 class PlantView(QSplitter):
@@ -74,7 +37,7 @@ class PlantView(QSplitter):
         self._list_key: Key = PLANT
         self._arrived = 0
         self._problems: list[str] = []
-        self.commands, self.tree, self.alerts = Commands(desk, self), PlantTree(desk), AlertStrip(self)
+        self.commands, self.tree, self.alerts = Commands(desk, self), PlantTree(desk), AlertStrip(self.reveal)
         self.list_page = ListPage(desk, self.commands)
         self.watching, self.trouble = (
             ShortLabel(role="caption"),
@@ -85,6 +48,8 @@ class PlantView(QSplitter):
         self._watch_box = frame(column(self.watching, self.problems_button, stop, spacing=0))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.list_page)
+        self._pages.currentChanged.connect(self._make_room)
+        self._pages.setMinimumWidth(640)
         self._pages.setContentsMargins(12, 8, 12, 8)
         tools = (
             button("Import readings…", self.commands.ask_for_folder, icon="open"),
@@ -98,7 +63,7 @@ class PlantView(QSplitter):
         self.addWidget(self._pages)
         self.setCollapsible(1, False)
         self.setStretchFactor(1, 1)
-        self.setSizes([250, 1116])
+        self.setSizes([230, 1136])
         self.restoreState(desk.context.preferences.get_state("plant_layout"))
         self.splitterMoved.connect(self._remember)
         desk.changed.connect(self._refresh)
@@ -109,8 +74,6 @@ class PlantView(QSplitter):
 
     @cached_property
     def point_page(self) -> PointPage:
-        from bdx_desktop.gui.plant.point_page import PointPage
-
         page = PointPage(self._desk, self.commands)
         page.back_requested.connect(lambda: self.tree.select(self._list_key))
         self._pages.addWidget(page)
@@ -122,6 +85,15 @@ class PlantView(QSplitter):
     def reveal(self, point_id: int) -> None:
         self.show_point(point_id)
         self.wanted.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """On a small screen a point needs the tree's room, and has its own way back to the list."""
+        is_list = self._pages.currentWidget() is self.list_page
+        self._sidebar.setVisible(is_list or self.width() >= _ROOM_FOR_ALL)
 
     def _remember(self) -> None:
         self._desk.context.preferences.set_state("plant_layout", self.saveState())

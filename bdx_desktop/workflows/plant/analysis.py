@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -14,8 +15,6 @@ from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Recording
 from bdx_desktop.dsp.indicators import measure
 from bdx_desktop.dsp.lines import HARMONICS, band_envelopes, comb_size
-from bdx_desktop.networks.published import PUBLISHED_MODELS, load_published
-from bdx_desktop.networks.voting import knows
 from bdx_desktop.workflows.diagnose import add_opinions, first_verdict
 from bdx_desktop.workflows.plant.recordings import trend_unit
 
@@ -23,29 +22,20 @@ _LINE_TURNS = 200
 _LEAST_LINE_SAMPLES = 2**14
 
 
-def inspect_for(
-    machine: Machine, recording: Recording, progress: Progress = SILENT
-) -> tuple[Inspection, str]:
+def _inspect(machine: Machine, recording: Recording, progress: Progress) -> tuple[Inspection, str]:
     """With the machine's own model; or, with a remark, without it, since a plant may move to another PC."""
-    first, asking = first_verdict(recording, progress.part(0, 0.6)), progress.part(0.6, 1)
+    first = first_verdict(recording, progress.part(0, 0.6))
+    ask = partial(add_opinions, first, progress.part(0.6, 1), familiar_only=True)
     if not machine.diagnosis_model:
-        return _with_opinions(first, PUBLISHED_MODELS, asking), ""
+        return ask(), ""
     try:
-        return _with_opinions(first, (machine.diagnosis_model,), asking), ""
+        return ask((machine.diagnosis_model,)), ""
     except ModelError:
-        remark = f" This machine's own model, {machine.diagnosis_model}, could not be used."
-        return _with_opinions(first, PUBLISHED_MODELS, asking), remark
-
-
-def _with_opinions(first: Inspection, networks: Sequence[str], progress: Progress) -> Inspection:
-    """Networks that do not know the machine would be set aside, so they are not run: it halves an import."""
-    signals = [each.signal for each in first.diagnoses if each.evidence]
-    is_known = any(knows(load_published(name), signal) for name in networks for signal in signals)
-    return add_opinions(first, progress, networks) if is_known else first
+        return ask(), f" This machine's own model, {machine.diagnosis_model}, could not be used."
 
 
 def analyse(machine: Machine, recording: Recording, progress: Progress = SILENT) -> Result:
-    inspection, remark = inspect_for(machine, recording, progress)
+    inspection, remark = _inspect(machine, recording, progress)
     worst, first = inspection.headline, inspection.diagnoses[0]
     sensors = [each for each in inspection.diagnoses if not each.signal.is_tachometer]
     where = f"{worst.signal.label}: " if len(sensors) > 1 and worst.verdict.is_fault else ""

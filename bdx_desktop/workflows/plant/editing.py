@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import fields, replace
 from sqlite3 import Connection
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from bdx_desktop.domain.plant import Deletion, Machine, Measurement, Point, Replacement, Ruling, Target
+from bdx_desktop.domain.plant import (
+    Deletion,
+    Machine,
+    Measurement,
+    PlantError,
+    Point,
+    Replacement,
+    Ruling,
+    Target,
+)
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.plant import assets, deleting, measurements, waveforms
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant.recordings import point_at, supplied
+
+Record = TypeVar("Record", Machine, Point, Measurement, Settings)
 
 
 def machines(plant: Plant) -> list[Machine]:
@@ -29,20 +41,27 @@ def point_named(plant: Plant, target: Target) -> Point:
         return assets.point_named(db, target)
 
 
-def save_machine(plant: Plant, machine: Machine, correct_earlier: bool = True) -> Machine:
+def save_machine(
+    plant: Plant, machine: Machine, correct_earlier: bool = True, seen: Machine | None = None
+) -> Machine:
     """Without `correct_earlier`, the readings so far keep the speed that they were taken at."""
     with plant.writing() as db:
-        if machine.id and not correct_earlier:
-            for point in assets.points_of(db, assets.machine(db, machine.id)):
+        if machine.id:
+            saved = assets.machine(db, machine.id)
+            machine = _merged(saved, seen, machine)
+            for point in () if correct_earlier else assets.points_of(db, saved):
                 _keep_settings(db, point, replace(point, machine=machine))
         return assets.save_machine(db, machine)
 
 
-def save_point(plant: Plant, point: Point, correct_earlier: bool = True) -> Point:
+def save_point(plant: Plant, point: Point, correct_earlier: bool = True, seen: Point | None = None) -> Point:
     """Without `correct_earlier`, the readings so far keep their settings, as after a change of sensor."""
     with plant.writing() as db:
-        if point.id and not correct_earlier:
-            _keep_settings(db, assets.point(db, point.id), point)
+        if point.id:
+            saved = assets.point(db, point.id)
+            point = _merged(saved, seen, point)
+            if not correct_earlier:
+                _keep_settings(db, saved, point)
         machine = point.machine if point.machine.id else assets.save_machine(db, point.machine)
         return assets.save_point(db, replace(point, machine=machine))
 
@@ -61,8 +80,9 @@ def assign_model(
             assets.save_machine(db, assigned)
 
 
-def save_measurement(plant: Plant, measurement: Measurement) -> None:
+def save_measurement(plant: Plant, measurement: Measurement, seen: Measurement | None = None) -> None:
     with plant.writing() as db:
+        measurement = _merged(measurements.measurement(db, measurement.id), seen, measurement)
         assets.point(db, measurement.point_id)
         measurements.save_measurement(db, measurement)
 
@@ -97,16 +117,31 @@ def deletions(plant: Plant) -> list[Deletion]:
         return deleting.deletions(db)
 
 
-def restore(plant: Plant, deletion_id: int) -> None:
+def restore(plant: Plant, *deletion_ids: int) -> None:
     with plant.writing() as db:
-        deleting.restore(db, deletion_id)
+        for each in deletion_ids:
+            deleting.restore(db, each)
 
 
 def purge(plant: Plant, deletion_ids: Sequence[int]) -> None:
     """For good. The file then shrinks."""
     with plant.writing() as db:
         deleting.purge(db, deletion_ids)
-    plant.compact()
+    # Shrinking needs room for a second copy. Without it, later readings still reuse the space.
+    with suppress(PlantError):
+        plant.compact()
+
+
+def _merged(saved: Record, seen: Record | None, edited: Record) -> Record:
+    """Only what the user changed in `seen`, so that another program's change meanwhile is not undone."""
+    if seen is None:
+        return edited
+    changes: dict[str, Any] = {}
+    for name in (each.name for each in fields(edited)):
+        old, new = getattr(seen, name), getattr(edited, name)
+        if new != old:
+            changes[name] = _merged(getattr(saved, name), old, new) if isinstance(new, Settings) else new
+    return replace(saved, **changes)
 
 
 def _keep_settings(db: Connection, before: Point, after: Point) -> None:

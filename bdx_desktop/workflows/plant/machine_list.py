@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
@@ -117,12 +117,15 @@ def import_machine_list(plant: Plant, path: Path, progress: Progress = SILENT) -
     if not 0 < len(table) <= MAX_ROWS:
         raise ReadError(f"{path.name} has {len(table):,} rows. A machine list takes from 1 to {MAX_ROWS:,}.")
     listed, rows = Listed(), _rows(table, columns)
-    with plant.writing() as db:
+    with plant.during(progress).writing() as db:
+        by_name: dict[str, dict[int, Machine]] = defaultdict(dict)
+        for machine in assets.machines(db):
+            by_name[name_key(machine.name)][machine.id] = machine
         for done, row in enumerate(rows):
             progress.report(done / len(rows), f"Reading {path.name}")
             db.execute("SAVEPOINT row")
             try:
-                _take(db, row, listed)
+                _take(db, row, by_name[name_key(row.machine)], listed)
             except (ReadError, SettingError) as error:
                 db.execute("ROLLBACK TO row")
                 where = "" if isinstance(error, ReadError) else f"{path.name}, line {row.line}: "
@@ -147,9 +150,9 @@ def _rows(table: pd.DataFrame, columns: dict[str, str]) -> list[_Row]:
     return [replace(row, shares_name=directions[place] > 1) for row, place in zip(rows, places, strict=True)]
 
 
-def _take(db: Connection, row: _Row, listed: Listed) -> None:
+def _take(db: Connection, row: _Row, namesakes: dict[int, Machine], listed: Listed) -> None:
     area, name = row.area, row.machine
-    machine = assets.find_machine(db, name, area) or Machine(name, area)
+    machine = assets.machine_among([*namesakes.values()], name, area)
     rpm, earlier = row.number("rpm"), listed.machines.get(machine.id)
     # A gearbox's points turn at different speeds: the first is the machine's, and the others their own.
     own_rpm = rpm if earlier and earlier.shaft_rpm not in (None, rpm) else None
@@ -162,7 +165,7 @@ def _take(db: Connection, row: _Row, listed: Listed) -> None:
             machine_class=_machine_class(row, name, listed.remarks),
         ),
     )
-    machine = assets.save_machine(db, machine)
+    machine = assets.write_machine(db, machine)
     direction = _direction(row.text("direction"))
     point_name = f"{row.text('point')} {direction}" if row.shares_name else row.text("point")
     point = assets.find_point(db, machine, point_name) or Point(machine, point_name)
@@ -182,6 +185,7 @@ def _take(db: Connection, row: _Row, listed: Listed) -> None:
     )
     saved = assets.save_point(db, replace(point, settings=replace(point.settings, **given), **changes))
     listed.machines[machine.id], listed.points[saved.id] = machine, saved
+    namesakes[machine.id] = machine
     listed.added += not point.id
 
 

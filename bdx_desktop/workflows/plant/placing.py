@@ -1,33 +1,24 @@
-"""Finds a route's files, and works out each one's point and date from its path, without opening it."""
+"""Works out each route file's point and date from its path, without opening it."""
 
 from __future__ import annotations
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
-from pathlib import Path
 
-from bdx_desktop.domain.errors import ReadError, SettingError
+from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.plant import Point, Target, name_key
 from bdx_desktop.domain.run import RunSettings
-from bdx_desktop.readers.run_names import dates_in, natural_key
-from bdx_desktop.workflows.plant.patterns import DATE_MARK, Fields, Pattern
+from bdx_desktop.readers.run_names import natural_key
+from bdx_desktop.workflows.plant.finding import RouteFile
+from bdx_desktop.workflows.plant.name_dates import dates_of
+from bdx_desktop.workflows.plant.patterns import Fields, Pattern
 from bdx_desktop.workflows.plant.runs import COPIED_WITHIN_S
 
-MAX_FILES = 200_000
-_NO_READINGS = re.compile(
-    r"^(\.|~|__)|\.(bdx(-journal)?|md|pdf|png|jpe?g|ini|db|json|log|zip|docx?|tdms_index|tmp|temp|part|partial"
-    r"|filepart|crdownload|lock|bak)$",
-    re.IGNORECASE,
-)
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
-_UNIX_TIME = re.compile(r"(?<!\d)1\d{9}(\d{3})?(?!\d)")
-_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-_.])(\d\d?)\2(19|20)\d\d(?![-_.]\d\d[-_.]\d\d$)")
 _GUESS_FILES = 60
 _USUAL_PATTERNS = tuple(
     Pattern.parse(text)
@@ -40,17 +31,6 @@ _USUAL_PATTERNS = tuple(
         "{area}_{machine}_{point}_{date}",
     )
 )
-
-
-@dataclass(frozen=True)
-class RouteFile:
-    """`name` is its path from the folder that was given, and `label` how the user would name it."""
-
-    path: Path
-    name: str
-    label: str
-    saved_at: datetime | None
-    size: int = 0
 
 
 @dataclass(frozen=True)
@@ -69,27 +49,6 @@ class Placement:
     guessed: bool = False
     problem: str = ""
     date_problem: str = ""
-
-
-def find_files(paths: Iterable[str | Path]) -> list[RouteFile]:
-    """Files as given, and those below each folder, less documents and files that are still being copied."""
-    found: dict[Path, RouteFile] = {}
-    for given in paths:
-        root = Path(os.path.normpath(Path(given).absolute()))
-        is_folder = root.is_dir()
-        for path in _below(root) if is_folder else (root,):
-            label = str(Path(given) / path.relative_to(root)) if is_folder else str(given)
-            name = path.relative_to(root.parent if is_folder else root.parent.parent).as_posix()
-            try:
-                stat = path.stat()
-                found[path] = RouteFile(
-                    path, name, label, datetime.fromtimestamp(stat.st_mtime), stat.st_size
-                )
-            except (OSError, ValueError, OverflowError):
-                found[path] = RouteFile(path, name, label, None)
-            if len(found) > MAX_FILES:
-                raise ReadError(f"That is over {MAX_FILES:,} files. Import a folder at a time.")
-    return list(found.values())
 
 
 def place_on(files: Sequence[RouteFile], target: Target, interval_s: float | None = None) -> list[Placement]:
@@ -175,56 +134,17 @@ class _Known:
         return list(new), readings[0], ""
 
 
-def _below(folder: Path) -> Iterator[Path]:
-    """A folder that cannot be listed is given as if it were a file, so that it is reported."""
-    closed: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=closed.append):
-        folders[:] = sorted((name for name in folders if not name.startswith((".", "__"))), key=natural_key)
-        yield from (
-            Path(parent, name) for name in sorted(names, key=natural_key) if not _NO_READINGS.search(name)
-        )
-    yield from (Path(error.filename) for error in closed)
-
-
 def _dated(files: Sequence[RouteFile]) -> Iterator[tuple[Placement, str]]:
     """Each file with the date nearest to it in its path, and that path as a pattern sees it."""
     paths = [_SUFFIX.sub("", file.path.as_posix()).split("/") for file in files]
     tails = [path[-1 - file.name.count("/") :] for file, path in zip(files, paths, strict=True)]
-    dates, unclear = _dates_of({part for tail in tails for part in tail})
+    dates, unclear = dates_of({part for tail in tails for part in tail})
     for file, path, tail in zip(files, paths, tails, strict=True):
         placement = Placement(file)
         if nearest := next((part for part in reversed(tail) if dates[part][0]), None):
             problem = f"“{nearest}” could be day first or month first" if nearest in unclear else ""
             placement = Placement(file, named_at=None if problem else dates[nearest][0], date_problem=problem)
         yield placement, "/".join([*path[: -len(tail)], *(dates[part][1] for part in tail)])
-
-
-def _dates_of(names: set[str]) -> tuple[dict[str, tuple[datetime | None, str]], set[str]]:
-    """Each name's date and the name with a mark in its place; and the names whose date is unclear."""
-    lower = {name: "".join(c.lower() if c.isascii() else c for c in name) for name in names}
-    found = {}
-    for name in names:
-        with suppress(ReadError):
-            found[name] = dates_in([lower[name]], True)[0]
-    unclear = names - found.keys()
-    # Dates such as 25-03-2024 settle the order of day and month for the others, if they agree on it.
-    written = [match for name in found if found[name][0] and (match := _YEAR_LAST.search(name))]
-    orders = {int(m[1]) > 12 for m in written if max(int(m[1]), int(m[3])) > 12}
-    example = "01-31-2000" if orders == {False} else "31-01-2000"
-    for name in unclear:
-        found[name] = dates_in([lower[name], example], False)[0]
-    marked = {
-        name: (date, _marked(name, lower[name], rest) if date else name)
-        for name, (date, rest) in found.items()
-    }
-    return marked, set() if len(orders) == 1 else unclear
-
-
-def _marked(name: str, lower: str, rest: str) -> str:
-    if rest == lower:
-        return _UNIX_TIME.sub(DATE_MARK, name)
-    start = next(i for i, (one, other) in enumerate(zip(lower, rest, strict=False)) if one != other)
-    return name[:start] + DATE_MARK + name[len(name) - (len(rest) - start - 1) :]
 
 
 def _in_order(placements: list[Placement]) -> list[Placement]:

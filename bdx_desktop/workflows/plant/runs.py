@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property, partial
+from sqlite3 import Connection
 
 import numpy as np
 
@@ -66,7 +67,7 @@ class History:
     def run(self, service: Service) -> Run | None:
         """For the life models. None without comparable readings, or if their times are not to be trusted."""
         taken = list({each.measurement.taken_at: each.measurement for each in service.trended}.values())
-        if not taken or were_copied_together(taken):
+        if not taken or _were_copied_together(taken):
             return None
         first, closing = taken[0], service.replacement
         return Run(
@@ -106,7 +107,7 @@ class _Neighbours:
     def _taken(self) -> list[tuple[str, list[Measurement]]]:
         with self.plant.reading() as db:
             others = [each for each in assets.points_of(db, self.point.machine) if each.id != self.point.id]
-            return [(each.name, measurements.measurements(db, each.id)) for each in others]
+            return [(each.name, _measurements(self.plant, db, each.id)) for each in others]
 
     def nearby(self, own: Measurement) -> list[tuple[str, Measurement]]:
         found = []
@@ -120,11 +121,11 @@ class _Neighbours:
         return found
 
 
-def point_history(plant: Plant, point_id: int) -> History:
-    with plant.reading() as db:
+def point_history(plant: Plant, point_id: int, progress: Progress = SILENT) -> History:
+    with plant.during(progress).reading() as db:
         point = assets.point(db, point_id)
         replacements = assets.replacements(db, point_id)
-        taken = measurements.measurements(db, point_id)
+        taken = _measurements(plant, db, point_id)
     runs: dict[Replacement | None, list[Measurement]] = {each: [] for each in (*replacements, None)}
     for each in taken:
         runs[replacement_after(replacements, each.taken_at)].append(each)
@@ -148,9 +149,16 @@ def closed_runs(plant: Plant, progress: Progress = SILENT) -> list[ClosedRun]:
     return closed
 
 
-def were_copied_together(taken: Sequence[Measurement]) -> bool:
+def _were_copied_together(taken: Sequence[Measurement]) -> bool:
     times_s = [(each.taken_at - taken[0].taken_at).total_seconds() for each in taken if not each.dated]
     return len(times_s) > 1 and float(np.median(np.diff(times_s))) < COPIED_WITHIN_S
+
+
+def _measurements(plant: Plant, db: Connection, point_id: int) -> list[Measurement]:
+    return [
+        replace(each, result=unsaved[1]) if (unsaved := plant.unsaved.get(each.id)) else each
+        for each in measurements.measurements(db, point_id)
+    ]
 
 
 def _snapshot(plant: Plant, measurement_id: int) -> Recording:

@@ -2,152 +2,58 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
-from bdx_desktop.domain.diagnosis import Verdict
-from bdx_desktop.domain.errors import ModelError, ReadError, SettingError
-from bdx_desktop.domain.forecast import Forecast, Stage
-from bdx_desktop.domain.plant import Machine
+from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.domain.plant import PlantError
 from bdx_desktop.domain.progress import SILENT, Progress
-from bdx_desktop.domain.run import Run
-from bdx_desktop.domain.standing import Concern, Standing
-from bdx_desktop.plant import assets, measurements
-from bdx_desktop.plant.file import Plant, ReadOnly
+from bdx_desktop.domain.standing import Standing
+from bdx_desktop.plant import assets
+from bdx_desktop.plant.file import Plant
 from bdx_desktop.plant.standings import save_standing, saved_standings
-from bdx_desktop.workflows.plant.history import Reading, rms_of
-from bdx_desktop.workflows.plant.recordings import load
-from bdx_desktop.workflows.plant.runs import History, point_history
+from bdx_desktop.workflows.plant.assessing import standing_of
+from bdx_desktop.workflows.plant.reanalysis import reanalyse_stale
+from bdx_desktop.workflows.plant.runs import point_history
 
-_TREND_READINGS = 24
 _SAVED_TOGETHER = 100
-_UNTIMED = "No forecast: the files carry no dates. Put the date in their names, or give --interval."
 
 
 def plant_status(
     plant: Plant, progress: Progress = SILENT, point_ids: Collection[int] | None = None
 ) -> list[Standing]:
-    """First analyses again whatever a changed setting has put out of date."""
-    reanalyse_stale(plant, progress.part(0, 0.7))
+    """First analyses again whatever a changed setting has put out of date. The file need not be writable."""
+    plant = plant.during(progress)
+    unsaved_machines = reanalyse_stale(plant, progress.part(0, 0.7))
     with plant.reading() as db:
         points = [each for each in assets.points(db) if point_ids is None or each.id in point_ids]
-        known = saved_standings(db, points)
-    changed = [each for each in points if each.id not in known]
-    waiting = enumerate(changed)
-    while batch := list(islice(waiting, _SAVED_TOGETHER)):
+        known = saved_standings(db, [each for each in points if each.machine.id not in unsaved_machines])
+    changed, assessing = [each for each in points if each.id not in known], progress.part(0.7, 1)
+    for start in range(0, len(changed), _SAVED_TOGETHER):
         fresh = []
-        for index, point in batch:
-            progress.part(0.7, 1).report(index / len(changed), f"Assessing {point.path}")
+        for index, point in enumerate(changed[start : start + _SAVED_TOGETHER], start):
+            assessing.report(index / len(changed), f"Assessing {point.path}")
             # Another program may have deleted the point meanwhile.
             with suppress(SettingError):
-                fresh.append(standing_of(point_history(plant, point.id)))
+                fresh.append(standing_of(point_history(plant, point.id, progress)))
         known |= {each.point.id: each for each in fresh}
-        with suppress(ReadOnly), plant.writing() as db:
+        # Only a cache, so it is not worth a wait, and a read-only or full disk does without.
+        with suppress(PlantError), replace(plant, patience_s=0).writing() as db:
             for standing in fresh:
-                save_standing(db, standing)
-    by_name = sorted(known.values(), key=lambda each: each.point.path.casefold())
-    return sorted(by_name, key=lambda each: each.urgency, reverse=True)
+                if standing.point.machine.id not in unsaved_machines:
+                    save_standing(db, standing)
+    return _worst_first(known.values())
 
 
-def reanalyse_stale(plant: Plant, progress: Progress = SILENT) -> None:
+def last_status(plant: Plant) -> list[Standing] | None:
+    """The list as it was last worked out, to show while `plant_status` renews it. None unless it is whole."""
     with plant.reading() as db:
-        stale = measurements.stale_measurements(db)
-    for index, (measurement_id, mark) in enumerate(stale):
-        from bdx_desktop.workflows.plant.analysis import analyse
-
-        step = progress.step(index, len(stale))
-        step.report(0, f"Analysing again with the new settings, {index + 1} of {len(stale)}")
-        # One damaged or newly deleted reading must not keep the whole plant from being listed.
-        with suppress(ReadError, SettingError):
-            stored = load(plant, measurement_id)
-            result = analyse(stored.point.machine, stored.recording, replace(step, listener=None))
-            with plant.writing() as db:
-                if measurements.mark_fresh(db, measurement_id, mark):
-                    measurements.save_result(db, measurement_id, stored.point.id, result)
+        points = assets.points(db)
+        known = saved_standings(db, points, outdated_too=True)
+    return _worst_first(known.values()) if len(known) == len(points) else None
 
 
-def forecast_for(machine: Machine, run: Run) -> tuple[Forecast, str]:
-    """With the machine's own model; or, with a remark, without it."""
-    from bdx_desktop.workflows.forecast import forecast_run
-
-    if machine.life_model:
-        try:
-            return forecast_run(run, machine.life_model), ""
-        except ModelError:
-            return forecast_run(
-                run
-            ), f" Its own model, {machine.life_model}, could not be used; the default was."
-    return forecast_run(run), ""
-
-
-def standing_of(history: History) -> Standing:
-    readings, trended = history.current.readings, history.current.trended
-    closing = history.services[-2].replacement if len(history.services) > 1 else None
-    standing = Standing(
-        history.point, len(history.readings), replaced_at=closing.replaced_at if closing else None
-    )
-    if not readings:
-        return standing
-    latest, telling = readings[-1], _telling(readings)
-    judgement, measured = telling.judgement, latest if latest.group is not None else telling
-    if telling is not latest:
-        when = f"{telling.measurement.taken_at:%Y-%m-%d}"
-        reason = (
-            f"On {when}: {judgement.reason} The latest reading is inconclusive: {latest.judgement.reason}"
-        )
-        judgement = replace(judgement, reason=reason)
-    concern = max(telling.concern, latest.concern)
-    before = max(_telling(readings[:-1]).concern, readings[-2].concern) if len(readings) > 1 else Concern.NONE
-    standing = replace(
-        standing,
-        concern=concern,
-        judgement=judgement,
-        overruled=telling.ruling is not None,
-        worse=concern > max(before, Concern.UNKNOWN),
-        measurement_id=telling.measurement.id,
-        judged_at=telling.measurement.taken_at,
-        measured_at=latest.measurement.taken_at,
-        zone=None if measured.group is None else measured.measurement.result.zone,
-        velocity_mm_s=measured.measurement.result.velocity_mm_s,
-        change=next((each.change for each in reversed(readings) if each.group is not None), None),
-        trend=tuple(float(f"{rms_of(each.measurement):.4g}") for each in trended[-_TREND_READINGS:]),
-    )
-    return _with_life(standing, history)
-
-
-def _telling(readings: tuple[Reading, ...]) -> Reading:
-    """The latest, unless it is inconclusive after a fault: a loose sensor repairs no bearing."""
-    last = next(
-        (each for each in reversed(readings) if each.judgement.verdict is not Verdict.INCONCLUSIVE), None
-    )
-    return last if last and last.judgement.verdict.is_fault and not readings[-1].ruling else readings[-1]
-
-
-def _with_life(standing: Standing, history: History) -> Standing:
-    from bdx_desktop.workflows.outlook import outlook_of
-
-    if not (run := history.run(history.current)):
-        return replace(standing, life_note=_UNTIMED if history.current.trended else "")
-    forecast, remark = forecast_for(history.point.machine, run)
-    model = f"Model: {forecast.model}, version {forecast.model_version}."
-    standing = replace(standing, life_note=f"{outlook_of(forecast).heading}. {model}{remark}")
-    is_cleared = standing.overruled and standing.verdict is Verdict.HEALTHY
-    if is_cleared or not math.isfinite(forecast.rul_hours[-1]):
-        return standing
-    assert standing.measured_at is not None
-    since_h = (standing.measured_at - history.current.trended[-1].measurement.taken_at).total_seconds() / 3600
-    middle, low, high = (
-        max(float(hours[-1]) - since_h, 0.0)
-        for hours in (forecast.rul_hours, forecast.rul_low_hours, forecast.rul_high_hours)
-    )
-    least = Concern.HIGH if forecast.stages[-1] is Stage.OVERDUE else Concern.RAISED
-    return replace(
-        standing,
-        concern=max(standing.concern, least),
-        rul_hours=middle,
-        rul_low_hours=low,
-        rul_high_hours=high,
-    )
+def _worst_first(standings: Iterable[Standing]) -> list[Standing]:
+    by_name = sorted(standings, key=lambda each: each.point.path.casefold())
+    return sorted(by_name, key=lambda each: each.urgency, reverse=True)

@@ -13,8 +13,11 @@ from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.standing import Concern, Standing
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant.editing import points
-from bdx_desktop.workflows.plant.importing import NO_OPTIONS, Landed, Options, Outcome, import_files
-from bdx_desktop.workflows.plant.placing import find_files, place_by_name, place_on
+from bdx_desktop.workflows.plant.finding import find_files, is_folder
+from bdx_desktop.workflows.plant.importing import Outcome, import_files
+from bdx_desktop.workflows.plant.landing import Landed
+from bdx_desktop.workflows.plant.placing import place_by_name, place_on
+from bdx_desktop.workflows.plant.preparing import NO_OPTIONS, Options
 from bdx_desktop.workflows.plant.status import plant_status
 
 POLL_S = 1.0
@@ -50,7 +53,8 @@ class FolderWatch:
     _concerns: dict[int, Concern] | None = None
 
     def poll(self, progress: Progress = SILENT) -> News:
-        if not self.folder.is_dir():
+        plant = self.plant.during(progress)
+        if not is_folder(self.folder):
             raise ReadError(f"The watched folder {self.folder} is not there. Check the drive or the network.")
         now, files = time.monotonic(), find_files([self.folder])
         versions = {file.path: (file.size, file.saved_at) for file in files}
@@ -65,7 +69,7 @@ class FolderWatch:
             return News()
         # The alert must survive a pass that is cancelled or fails halfway.
         if self._concerns is None:
-            self._concerns = {each.point.id: each.concern for each in plant_status(self.plant)}
+            self._concerns = {each.point.id: each.concern for each in plant_status(plant, progress)}
         # Other files may settle the order of a name's day and month, so the newest are placed too.
         context = sorted(files, key=lambda file: (file.path in ready, file.saved_at or datetime.min))[
             -len(ready) - 50 :
@@ -73,12 +77,12 @@ class FolderWatch:
         if self.target:
             placements = place_on(context, self.target)
         else:
-            placements = place_by_name(context, points(self.plant), self.pattern)
+            placements = place_by_name(context, points(plant), self.pattern)
         placements = [each for each in placements if each.file.path in ready]
-        outcomes = list(import_files(self.plant, placements, self.options, progress))
+        outcomes = list(import_files(plant, placements, self.options, progress))
         alerts = [
             each
-            for each in plant_status(self.plant)
+            for each in plant_status(plant, progress)
             if each.concern > max(self._concerns.get(each.point.id, Concern.NONE), Concern.UNKNOWN)
         ]
         self._concerns = None
