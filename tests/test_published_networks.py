@@ -15,7 +15,14 @@ from bdx_desktop.dsp.course import follow
 from bdx_desktop.dsp.resampling import resampled
 from bdx_desktop.networks.classes import TEN_CLASSES, class_index
 from bdx_desktop.networks.dann_life import life_fractions
-from bdx_desktop.networks.dann_lstm import FEATURES, DannLstm, LifeHead, histories_to, reversal_ramp
+from bdx_desktop.networks.dann_lstm import (
+    FEATURES,
+    DannLstm,
+    HalvingConv,
+    LifeHead,
+    histories_to,
+    reversal_ramp,
+)
 from bdx_desktop.networks.large_kernel import LargeKernelConv
 from bdx_desktop.networks.mmdsc_cbam_bilstm import MmdscCbamBilstm
 
@@ -32,6 +39,15 @@ def test_the_stem_and_its_gradient_equal_a_plain_convolution(size, kernel, strid
     torch.testing.assert_close(*outputs, atol=1e-4, rtol=0)
     gradients = [torch.autograd.grad(output.square().mean(), stem.weight)[0] for output in outputs]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("inputs", "kernel", "cell"), [(1, 64, 32), (32, 32, 2), (64, 16, 2)])
+def test_a_halving_convolution_and_its_gradients_equal_a_strided_one(inputs, kernel, cell):
+    layer, rows = HalvingConv(inputs, 5, kernel, cell), torch.randn(3, inputs, 1, 128, requires_grad=True)
+    outputs = layer(rows), nn.Conv2d.forward(layer, rows)
+    torch.testing.assert_close(*outputs)
+    gradients = [torch.autograd.grad(out.square().mean(), [rows, *layer.parameters()]) for out in outputs]
+    torch.testing.assert_close(*gradients)
 
 
 @pytest.mark.parametrize("part", ["mmdsc", "bilstm", "cbam"])

@@ -34,11 +34,41 @@ def histories_to(ends: Tensor) -> Tensor:
     return (torch.linspace(0, 1, HISTORY_STEPS)[:, None] * ends).round().long()
 
 
-def _block(inputs: int, outputs: int, kernel: int) -> nn.Module:
-    # Two-dimensional layers one row high, since only they have the fast channels-last kernels.
+class HalvingConv(nn.Conv2d):
+    """Equals a convolution of stride 2 along a row, which is two-dimensional for the channels-last kernels.
+
+    Each `cell` of samples becomes the channels of one, which removes the stride. A stride or a single input
+    channel makes the gradient several times slower than the convolution itself.
+    """
+
+    def __init__(self, inputs: int, outputs: int, kernel: int, cell: int) -> None:
+        super().__init__(inputs, outputs, (1, kernel), stride=(1, 2), padding=(0, kernel // 2 - 1))
+        self.cell = cell
+
+    def forward(self, input: Tensor) -> Tensor:
+        cell, padding = self.cell, int(self.padding[1])
+        margin, shifts = -padding % cell, range(0, cell, 2)
+        kernels = torch.cat(
+            [functional.pad(self.weight, (margin + s, margin + cell - 2 - s)) for s in shifts]
+        )
+        output = functional.conv2d(
+            _regrouped(input, cell * self.in_channels),
+            _regrouped(kernels, cell * self.in_channels),
+            self.get_parameter("bias").repeat(len(shifts)),
+            padding=(0, (padding + margin) // cell),
+        )
+        return _regrouped(output, self.out_channels)
+
+
+def _regrouped(rows: Tensor, channels: int) -> Tensor:
+    """The same values in the same channels-last order, with this many channels."""
+    return rows.permute(0, 2, 3, 1).reshape(len(rows), 1, -1, channels).permute(0, 3, 1, 2)
+
+
+def _block(inputs: int, outputs: int, kernel: int, cell: int = 2) -> nn.Module:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, (1, kernel), stride=(1, 2), padding=(0, kernel // 2 - 1)),
-        nn.ReLU(inplace=True),
+        HalvingConv(inputs, outputs, kernel, cell),
+        nn.ReLU(),
         nn.BatchNorm2d(outputs),
         nn.MaxPool2d((1, 2)),
     )
@@ -85,7 +115,9 @@ class LifeHead(nn.Module):
 class DannLstm(nn.Module):
     def __init__(self, class_count: int = 4) -> None:
         super().__init__()
-        self.encoder = nn.Sequential(_block(1, 32, 64), _block(32, 64, 32), _block(64, 128, 16), nn.Flatten())
+        self.encoder = nn.Sequential(
+            _block(1, 32, 64, cell=32), _block(32, 64, 32), _block(64, 128, 16), nn.Flatten()
+        )
         self.classifier = _head(class_count)
         self.discriminator = _head(2)
         self.life = LifeHead()
