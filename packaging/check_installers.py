@@ -15,7 +15,7 @@ from screen import Screen
 from tools import ROOT, WORK, require, say
 
 MAX_MB = 250
-_TOOLS = {"debootstrap": "debootstrap", "Xvfb": "xvfb", "xdotool": "xdotool"}
+TOOLS = {"debootstrap": "debootstrap", "Xvfb": "xvfb", "xdotool": "xdotool", **check_linux.TOOLS}
 _CHECKS = {"windows": (windows_installer, check_windows), "linux": (debian_package, check_linux)}
 
 
@@ -31,7 +31,7 @@ def main() -> None:
         # Every mount and every process then ends with this script, however it ends.
         alone = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
         os.execvp(alone[0], [*alone, sys.executable, *sys.argv])
-    require(_TOOLS | check_linux.TOOLS)
+    require(TOOLS)
     work = options.work.resolve()
     pictures = work / "screenshots"
     pictures.mkdir(parents=True, exist_ok=True)

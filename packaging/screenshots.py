@@ -1,27 +1,28 @@
-"""Makes the manual's pictures in docs/images from the simulated demo.
+"""Makes the manual's pictures in docs/images from simulated data.
 
-    xvfb-run -s "-screen 0 1600x1000x24" python packaging/screenshots.py
-
-The report's picture needs pdftoppm, from poppler-utils.
+docs/architecture.md has the command.
 """
 
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QDeadlineTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
+from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.gui.app import show_window
 from bdx_desktop.gui.main_window import MainWindow
 from bdx_desktop.gui.reporting import export_report
 from bdx_desktop.gui.selftest import wait_until
 from bdx_desktop.gui.style import Theme
 from bdx_desktop.report.details import ReportDetails
+from bdx_desktop.simulation.demo import motor_waveform
+from bdx_desktop.workflows.demo import DEMO_BEARING, demo_recordings
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
@@ -48,51 +49,79 @@ def simulated_runs(folder: Path) -> Path:
     return folder / "runs.csv"
 
 
-def walk_through_the_wizard(
-    window: MainWindow, scratch: Path, capture: Callable[[str, QWidget], None]
-) -> None:
-    desk = window.model_desk
+class Camera:
+    def __init__(self, window: MainWindow, scratch: Path) -> None:
+        self.window, self.scratch = window, scratch
+
+    def settle(self) -> None:
+        wait_until(lambda: self.window.workers.idle)
+
+    def capture(self, name: str, shown: QWidget | None = None) -> None:
+        self.settle()
+        laid_out = QDeadlineTimer(500)
+        wait_until(lambda: laid_out.hasExpired() and self.window.workers.idle)
+        (shown or self.window).grab().save(str(self.scratch / name))
+        save_small(Image.open(self.scratch / name), name)
+
+
+def importing(camera: Camera) -> None:
+    channels = [motor_waveform(DEMO_BEARING, 1480, 25600, 2, fault) for fault in (Verdict.OUTER_RACE, None)]
+    rows = "".join(f"{first:.5f};{second:.5f}\n" for first, second in zip(*channels, strict=True))
+    path = camera.scratch / "Pump (simulated).csv"
+    path.write_text("Drive end [g];Fan end [g]\n" + rows.replace(".", ","), encoding="utf-8")
+    camera.window.open_paths([path])
+    wait_until(QApplication.activeModalWidget)
+    camera.capture("import.png", dialog := QApplication.activeModalWidget())
+    dialog.close()
+    camera.window.workspace.close_all()
+
+
+def measuring(camera: Camera) -> None:
+    workspace, recording = camera.window.workspace, demo_recordings()[2]
+    signal = replace(recording.signals[0], samples=recording.signals[0].samples[:4096])
+    workspace.open_recording(replace(recording, signals=(signal,)))
+    camera.capture("inconclusive.png")
+    workspace.close_all()
+
+
+def fine_tuning(camera: Camera) -> None:
+    desk = camera.window.model_desk
     desk.fine_tune()
     wizard = desk.wizard
     wizard.resize(1080, 560)
     for step in ("goal", "data", "review", "train", "result"):
         if step == "data":
-            wizard.data_page.add_list(simulated_runs(scratch))
-        capture(f"tuning-{step}.png", wizard)
+            wizard.data_page.add_list(simulated_runs(camera.scratch))
+        camera.capture(f"tuning-{step}.png", wizard)
         wizard.next()
     wizard.save_page.name.setText("Feed pumps")
-    capture("tuning-save.png", wizard)
+    camera.capture("tuning-save.png", wizard)
     wizard.accept()
-    wait_until(lambda: window.workers.idle)
+    camera.settle()
     desk.show_models()
     desk.models_page.resize(1080, 560)
-    capture("models.png", desk.models_page)
+    camera.capture("models.png", desk.models_page)
     desk.close()
-    window.banner.hide()
+    camera.window.banner.hide()
 
 
-def main(scratch: Path) -> None:
-    os.environ["BDX_HOME"] = str(scratch)
-    IMAGES.mkdir(exist_ok=True)
-    window = show_window()
-    window.resize(1366, 800)
-
-    def capture(name: str, shown: QWidget = window) -> None:
-        wait_until(lambda: window.workers.idle)
-        laid_out = QDeadlineTimer(500)
-        wait_until(lambda: laid_out.hasExpired() and window.workers.idle)
-        shown.grab().save(str(scratch / name))
-        save_small(Image.open(scratch / name), name)
-
-    window.set_theme(Theme.LIGHT)
-    walk_through_the_wizard(window, scratch, capture)
+def diagnosing(camera: Camera) -> None:
+    window, workspace = camera.window, camera.window.workspace
     window.open_demo()
-    wait_until(lambda: window.workers.idle)
-    workspace = window.workspace
-    workspace.files.setCurrentRow(workspace.files.count() - 1)
-    capture("life.png")
-    workspace.files.setCurrentRow(0)
-    capture("window.png")
+    camera.settle()
+    workspace.files.setCurrentRow(3)
+    camera.capture("life.png")
+    for row, name in ((2, "sound"), (1, "outer"), (0, "inner")):
+        workspace.files.setCurrentRow(row)
+        camera.capture(f"envelope-{name}.png", workspace.page.diagnosis_tab.envelope)
+    camera.capture("window.png")
+
+    workspace.page.strip.bearing.click()
+    dialog = QApplication.activeModalWidget()
+    dialog.tabs.setCurrentIndex(0)
+    dialog.search.setText("62")
+    camera.capture("bearing.png", dialog)
+    dialog.close()
 
     window.set_theme(Theme.DARK)
     workspace.page.tabs.setCurrentIndex(1)
@@ -100,24 +129,42 @@ def main(scratch: Path) -> None:
     live.transform.advance()
     live.spectrogram.canvas.set_span(0, 0.2)
     live.transport.seek(3.0)
-    capture("spectrogram.png")
-
-    details = ReportDetails("Feed pump", "Motor drive end, horizontal")
-    export_report(workspace.documents.all[:1], scratch / "report.pdf", details, workspace.context)
-    wait_until(lambda: window.workers.idle)
-    window.banner.hide()
+    camera.capture("spectrogram.png")
     window.set_theme(Theme.LIGHT)
-    window.try_demo()
-    capture("plant.png")
-    window.plant_view.show_point(window.plant_desk.standings[0].point.id)
-    capture("point.png")
-    window.close()
+
+
+def reporting(camera: Camera) -> None:
+    window, scratch = camera.window, camera.scratch
+    details = ReportDetails("Feed pump", "Motor drive end, horizontal")
+    export_report(window.workspace.documents.all[:1], scratch / "report.pdf", details, window.context)
+    camera.settle()
+    window.banner.hide()
     subprocess.run(["pdftoppm", "-r", "76", "-l", "2", "-png", "report.pdf", "page"], cwd=scratch, check=True)
     first, second = (Image.open(path) for path in sorted(scratch.glob("page-*.png")))
     spread = Image.new("RGB", (2 * first.width + 36, first.height + 24), "#dbe0e8")
     spread.paste(first, (12, 12))
     spread.paste(second, (first.width + 24, 12))
     save_small(spread, "report.png")
+
+
+def keeping_a_plant(camera: Camera) -> None:
+    window = camera.window
+    window.try_demo()
+    camera.capture("plant.png")
+    window.plant_view.show_point(window.plant_desk.standings[0].point.id)
+    camera.capture("point.png")
+
+
+def main(scratch: Path) -> None:
+    os.environ["BDX_HOME"] = str(scratch)
+    camera = Camera(show_window(), scratch)
+    camera.window.set_theme(Theme.LIGHT)
+    camera.window.resize(960, 540)
+    camera.capture("welcome.png")
+    camera.window.resize(1366, 800)
+    for scene in (importing, measuring, fine_tuning, diagnosing, reporting, keeping_a_plant):
+        scene(camera)
+    camera.window.close()
 
 
 if __name__ == "__main__":

@@ -17,21 +17,29 @@ from PySide6.QtWidgets import (
 )
 
 from bdx_desktop.charts.signal_charts import waveform_chart
-from bdx_desktop.domain.errors import BdxError, SettingError
+from bdx_desktop.domain.errors import BdxError, ExportError, SettingError
 from bdx_desktop.domain.signal import NO_SETTINGS, Settings, Signal
 from bdx_desktop.domain.units import RAW_UNITS, UNITS, unit_label
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.dialog import Dialog
-from bdx_desktop.gui.plot import Context, Plot
-from bdx_desktop.gui.settings_strip import Field
+from bdx_desktop.gui.plot import Plot
 from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
-from bdx_desktop.gui.widgets import Picker, ShortLabel, label, set_tone
+from bdx_desktop.gui.widgets import Field, Picker, ShortLabel, column, label, row, set_tone
 from bdx_desktop.gui.worker import Task
 from bdx_desktop.readers.content import NO_HINTS, Hints
 from bdx_desktop.readers.text.dialect import SEPARATORS
 from bdx_desktop.workflows import importing
 from bdx_desktop.workflows.importing import Answers, Preview
 
-_TIME_UNITS = {"Seconds": "s", "Milliseconds": "ms", "Microseconds": "us", "Nanoseconds": "ns"}
+_TIME_UNITS = {
+    "Seconds": "s",
+    "Milliseconds": "ms",
+    "Microseconds": "us",
+    "Nanoseconds": "ns",
+    "Minutes": "min",
+    "Hours": "h",
+    "Days": "days",
+}
 _AS_FOUND = "As found"
 _MOST_COLUMNS = 80
 
@@ -51,7 +59,8 @@ class ImportDialog(Dialog):
         self._sensitivities: dict[str, str] = {}
         self._skipped: set[str] = set()
 
-        self.summary = ShortLabel("Reading…", "caption")
+        self.question = label("Reading…", "strong", wrap=True)
+        self.summary = ShortLabel(role="caption")
         self.separator = Picker(
             [(_AS_FOUND, None), *((name.capitalize(), s) for s, name in SEPARATORS.items())]
         )
@@ -61,10 +70,10 @@ class ImportDialog(Dialog):
         self.channel, self.unit, self.sensitivity = Picker(), Picker(), QLineEdit()
         self.use = QCheckBox("Import this channel")
         self.fields = {
-            "separator": Field("Separator", self.separator),
-            "time_column": Field("Time column", self.time_column),
-            "time_unit": Field("Its unit", self.time_unit),
             "sample_rate_hz": Field("Sample rate (Hz)", self.rate),
+            "time_column": Field("Time column", self.time_column),
+            "time_unit": Field("Time unit", self.time_unit),
+            "separator": Field("Separator", self.separator),
             "channel": Field("Channel", self.channel),
             "unit": Field("Unit", self.unit),
             "sensitivity": Field("Sensitivity", self.sensitivity),
@@ -79,9 +88,12 @@ class ImportDialog(Dialog):
         for place, field in enumerate(self.fields.values()):
             grid.addWidget(field, *divmod(place, 4))
             grid.setColumnStretch(place % 4, 1)
-        self.fill(self.summary, self.table, grid, self.plot, self.notes, self.remember)
+        previews = row(column(self.summary, self.table, spacing=4), self.plot, spacing=12)
+        previews.setStretch(0, 1)
+        previews.setStretch(1, 1)
+        self.fill(self.question, grid, self.notes, previews, self.remember)
         self.plot.setMinimumHeight(170)
-        self.resize(900, 680)
+        self.resize(940, 540)
 
         for picker in (self.separator, self.time_column, self.time_unit):
             picker.activated.connect(self._read_again)
@@ -103,7 +115,10 @@ class ImportDialog(Dialog):
             self.rate.setFocus()
             raise SettingError("Enter the sample rate, or choose the time column and its unit.")
         if self._layout_key and self.remember.isChecked() and answers != Answers():
-            importing.remember_answers(self._layout_key, answers)
+            try:
+                importing.remember_answers(self._layout_key, answers)
+            except ExportError as error:
+                raise ExportError(f"{error} To import without saving, clear “Remember”.") from error
         elif self._layout_key:
             importing.forget_answers(self._layout_key)
         return answers
@@ -149,7 +164,7 @@ class ImportDialog(Dialog):
     def _failed(self, error: BdxError) -> None:
         if self._initial and self._start_from(self._initial):
             return
-        self.summary.setText("Try another separator or time column.")
+        self.question.setText("The file cannot be read this way. Try another separator or time column.")
         self.plot.show_message()
         self.complain(error)
 
@@ -207,6 +222,7 @@ class ImportDialog(Dialog):
         times = [each.name for each in columns if each.role == "time"]
         self.fields["time_column"].source.setText(", ".join(times) or "None found")
         self.time_unit.setEnabled(bool(times))
+        self.question.setText(_question(preview, has_times=bool(times)))
 
     def _show_channel(self) -> None:
         if not self._signals:
@@ -256,10 +272,12 @@ class ImportDialog(Dialog):
         for name in ("sample_rate_hz", "unit", "sensitivity"):
             source = str(signal.sources.get(name, "not in the file"))
             self.fields[name].source.setText(source[:1].upper() + source[1:])
+        if signal.unit not in RAW_UNITS:
+            self.fields["sensitivity"].source.setText("Only for volts or counts")
         set_tone(self.rate, "" if signal.sample_rate_hz else "warning")
         self.fields["sensitivity"].setEnabled(signal.unit in RAW_UNITS)
         self.fields["sensitivity"].caption.setText(
-            f"Sensitivity ({signal.unit}/g)" if signal.unit in RAW_UNITS else "Sensitivity (volts or counts)"
+            f"Sensitivity ({signal.unit}/g)" if signal.unit in RAW_UNITS else "Sensitivity"
         )
         length = f", {signal.duration_s:,.4g} s" if signal.duration_s else ""
         self.fields["channel"].source.setText(f"{len(signal.samples):,} samples{length}")
@@ -269,6 +287,14 @@ class ImportDialog(Dialog):
         self._plot_task = self._worker.submit(
             lambda _: waveform_chart(signal), self.plot.show_chart, self.complain
         )
+
+
+def _question(preview: Preview, has_times: bool) -> str:
+    if not importing.is_unclear(preview.recording):
+        return "Check what was found, and correct what is wrong."
+    if has_times:
+        return "The file's times do not settle its sample rate. Choose their unit, or enter the rate."
+    return "The file does not give its sample rate. Enter the rate at which it was recorded."
 
 
 def _typed(value: float | None) -> str:
@@ -289,5 +315,5 @@ def _read_only_table() -> QTableWidget:
     table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     table.horizontalHeader().setMinimumSectionSize(140)
     table.horizontalHeader().setStretchLastSection(True)
-    table.setMinimumHeight(160)
+    table.setMinimumHeight(140)
     return table

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QUrl
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
@@ -18,18 +18,14 @@ from bdx_desktop.gui.widgets import column, row
 from bdx_desktop.locations import DOCS_DIR
 
 _README = DOCS_DIR.parent / "README.md"
-_FIRST_PAGE = DOCS_DIR / "window.md"
-_PICTURE_WIDTH = 720
 _LIST_WIDTH = 220
+_MARGINS_WIDTH = 104
 
 
 def pages() -> dict[Path, str]:
-    """Each page's Markdown, in the order in which the README last names them, which is its table."""
+    """Each page's Markdown, in the order in which the README last names them, which is its tables."""
     readme = _README.read_text(encoding="utf-8")
-    paths = sorted(
-        DOCS_DIR.glob("*.md"),
-        key=lambda path: (path != _FIRST_PAGE, readme.rfind(f"docs/{path.name}"), path.name),
-    )
+    paths = sorted(DOCS_DIR.glob("*.md"), key=lambda path: readme.rfind(f"docs/{path.name}"))
     return {path: path.read_text(encoding="utf-8") for path in (*paths, _README)}
 
 
@@ -45,10 +41,10 @@ def contents_list(names: Iterable[str], purpose: str) -> QListWidget:
 
 
 class Page(QTextBrowser):
-    def __init__(self, texts: dict[Path, str]) -> None:
+    def __init__(self, texts: dict[Path, str], picture_width: int) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Page")
-        self._texts = texts
+        self._texts, self._picture_width = texts, picture_width
         self.document().setDocumentMargin(22)
         self.anchorClicked.connect(self.follow)
 
@@ -63,10 +59,10 @@ class Page(QTextBrowser):
         if path in self._texts:
             return _html(self._texts[path], path.parent, self._texts)
         picture, ratio = QImage(str(path)), self.devicePixelRatio()
-        if picture.width() > _PICTURE_WIDTH:
+        if picture.width() > self._picture_width:
             # Qt's own scaling of a picture in text is too coarse to read a screenshot.
             smooth = Qt.TransformationMode.SmoothTransformation
-            picture = picture.scaledToWidth(round(_PICTURE_WIDTH * ratio), smooth)
+            picture = picture.scaledToWidth(round(self._picture_width * ratio), smooth)
             picture.setDevicePixelRatio(ratio)
         return picture
 
@@ -80,6 +76,7 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("BDX manual")
+        self.resize(QSize(1180, 800).boundedTo(self.screen().availableSize() - QSize(16, 60)))
         self._texts = pages()
         self._paths = list(self._texts)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -87,7 +84,7 @@ class Manual(QDialog):
         self.search.setFixedWidth(_LIST_WIDTH)
         titles = (text.partition("\n")[0].lstrip("# ").replace("`", "") for text in self._texts.values())
         self.contents = contents_list(titles, "Pages")
-        self.page = Page(self._texts)
+        self.page = Page(self._texts, self.width() - _LIST_WIDTH - _MARGINS_WIDTH)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         self.contents.currentRowChanged.connect(self._open)
@@ -95,7 +92,6 @@ class Manual(QDialog):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         QShortcut(QKeySequence.StandardKey.Back, self, self.page.backward)
         self.setLayout(row(column(self.search, self.contents), self.page, spacing=12, margins=(12, 12)))
-        self.resize(1060, min(800, self.screen().availableGeometry().height() - 60))
         self.contents.setCurrentRow(0)
 
     def _open(self, index: int) -> None:
@@ -128,6 +124,11 @@ def show_manual(window: QWidget) -> None:
     manual.activateWindow()
 
 
+def anchor_of(heading: str) -> str:
+    """The same as on GitHub."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
 def _path(url: QUrl) -> Path:
     return Path(url.toLocalFile())
 
@@ -137,8 +138,9 @@ def _html(markdown: str, folder: Path, known: Iterable[Path]) -> str:
     tokens = parser.parse(markdown)
     for token, following in pairwise(tokens):
         if token.type == "heading_open":
-            # The same anchors as on GitHub.
-            token.attrSet("id", re.sub(r"[^\w\- ]", "", following.content.lower()).replace(" ", "-"))
+            token.attrSet("id", anchor_of(following.content))
+        if following.type == "fence":
+            following.content = following.content.rstrip()
         for child in following.children or ():
             _fix_address(child, folder, known)
     return f"<html><style>{_style_sheet()}</style>{parser.renderer.render(tokens, parser.options, {})}</html>"
@@ -161,8 +163,10 @@ def _style_sheet() -> str:
         li {{ margin-bottom: 4px; }}
         h1, h2, h3, strong {{ font-weight: 600; }}
         h2, h3 {{ margin-top: 22px; }}
-        pre, code {{ font-family: Consolas, 'DejaVu Sans Mono', monospace; background-color: {shade}; }}
+        pre, code {{ font-family: Consolas, 'DejaVu Sans Mono', monospace; font-size: 12px; }}
+        pre, code {{ background-color: {shade}; }}
         pre {{ white-space: pre-wrap; }}
+        img {{ max-width: 100%; }}
         table {{ border-collapse: collapse; margin: 6px 0; }}
         th, td {{ border: 1px solid {colours.border}; padding: 4px 8px; }}
         th {{ background-color: {shade}; text-align: left; font-weight: 600; }}

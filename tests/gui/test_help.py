@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QTextDocument
+from PySide6.QtWidgets import QMenu
 
 from bdx_desktop import logs
 from bdx_desktop.gui.about import About
@@ -150,3 +151,10 @@ def test_the_main_job_makes_no_network_connection(tmp_path):
         """
     )
     assert printed == "[] False\n"
+
+
+def test_the_manual_lists_the_windows_shortcuts(window):
+    table = (DOCS_DIR / "window.md").read_text(encoding="utf-8").partition("## Shortcuts")[2]
+    listed = re.findall(r"(?:Ctrl|Shift)\+[\w+]+|\bF\d\b|Esc", table)
+    actions = (action for menu in window.findChildren(QMenu) for action in menu.actions())
+    assert {*listed} == {action.shortcut().toString() for action in actions} - {""}

@@ -120,3 +120,22 @@ def test_a_clear_file_is_not_asked_about(window, csv, settle):
     window.open_paths([csv("a.csv", "time (s),DE,NDE", times=1 / 12000)])
     assert settle().document.signals[0].sample_rate_hz == 12000
     assert not is_asking(window)
+
+
+def test_times_in_minutes_are_asked_about(csv, asked, settle):
+    dialog = asked(csv("a.csv", "time,DE,NDE", times=1 / 12000 / 60))
+    assert "Choose their unit" in dialog.question.text() and "12000 Hz if in minutes" in dialog.notes.text()
+    choose(dialog.time_unit, "Minutes")
+    settle()
+    dialog.confirm.click()
+    assert settle().document.signals[0].sample_rate_hz == 12000
+
+
+def test_a_file_is_imported_where_answers_cannot_be_saved(qtbot, user_home, csv, asked, settle):
+    (user_home / "layouts").write_text("a file in the folder's place")
+    dialog = asked(csv("a.csv"))
+    qtbot.keyClicks(dialog.rate, "12000\r")
+    assert dialog.isVisible() and "clear “Remember”" in dialog.problem.text()
+    dialog.remember.setChecked(False)
+    dialog.confirm.click()
+    assert settle().document.signals[0].sample_rate_hz == 12000
