@@ -55,7 +55,10 @@ class Trace:
         low, high = ((edge - self.start) / self.step for edge in span)
         first = max(math.ceil(low - 1e-6), 0)
         values = self.levels.values[first : max(math.floor(high + 1e-6) + 1, 0)]
-        return self.start + (first + np.arange(len(values))) * self.step, values
+        x = np.arange(first, first + len(values), dtype=float)
+        x *= self.step
+        x += self.start
+        return x, values
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFileDialog,
@@ -23,10 +24,11 @@ from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.gui.dialog import Dialog, form
 from bdx_desktop.gui.typed_numbers import typed_small_number
 from bdx_desktop.gui.widgets import STRETCH, Part, Picker, ShortLabel, button, card, column, frame, label, row
+from bdx_desktop.gui.worker import Worker
 from bdx_desktop.workflows.bearings import import_bearings, save_bearing, search_bearings
 
 _TABLE, _GEOMETRY, _ORDERS = range(3)
-_MOST_ROWS = 300
+_MOST_ROWS = 100
 _PREVIEW = ("BPFO\nouter race", "BPFI\ninner race", "BSF\nball spin", "2×BSF\ntwice ball spin", "FTF\ncage")
 
 
@@ -35,6 +37,7 @@ class BearingDialog(Dialog):
         super().__init__("Choose the bearing", "Use this bearing", parent)
         self._shaft_hz = (shaft_rpm or 0) / 60
         self._found: list[Bearing] = []
+        self.worker = Worker("bearings", self)
         self.search = QLineEdit(
             placeholderText="Search by designation, maker or type", clearButtonEnabled=True
         )
@@ -78,14 +81,29 @@ class BearingDialog(Dialog):
         return bearing
 
     def import_list(self, path: Path) -> None:
-        try:
-            added = import_bearings(path)
-        except BdxError as error:
-            self.complain(error)
-            return
-        self.search.clear()
+        self._set_busy(True)
+        self._count.setText(f"Reading {path.name}…")
+        self.worker.submit(lambda _: import_bearings(path), partial(self._imported, path), self._refused)
+
+    def done(self, result: int) -> None:
+        self.worker.shut_down()
+        super().done(result)
+
+    def _imported(self, path: Path, added: list[Bearing]) -> None:
+        self._set_busy(False)
+        with QSignalBlocker(self.search):
+            self.search.clear()
         self._list()
         self._count.setText(f"Added {len(added):,} from {path.name}.")
+
+    def _refused(self, error: BdxError) -> None:
+        self._set_busy(False)
+        self._count.clear()
+        self.complain(error)
+
+    def _set_busy(self, is_busy: bool) -> None:
+        for part in (self.tabs, self.confirm):
+            part.setDisabled(is_busy)
 
     def _make_table(self) -> QTableWidget:
         table = QTableWidget(0, 8)

@@ -80,15 +80,11 @@ class Canvas(pg.GraphicsView):
         while len(self.curves) < len(chart.series):
             self.curves.append(pg.PlotCurveItem())
             self.box.addItem(self.curves[-1])
-        # Wider pens are slow unless they are drawn as separate, unsmoothed segments, as pyqtgraph does here.
-        width = max(int(self.devicePixelRatioF()), 1)
-        for curve, series in zip(self.curves, chart.series, strict=True):
-            curve.setPen(self._colours.inks[series.ink], width=width)
         self._fit_to_size()
 
     def restyle(self) -> None:
         self._colours = style.palette()
-        self.set_chart(self.chart)
+        self._redraw()
 
     def set_playhead(self, x: float | None) -> None:
         self.playhead = x
@@ -118,9 +114,17 @@ class Canvas(pg.GraphicsView):
     def _redraw(self) -> None:
         columns = max(int(self.box.width() * self.devicePixelRatioF()), 100)
         outlines = [series.outline(self.span, columns) for series in self.chart.series]
-        for curve, (x, y) in zip(self.curves, outlines, strict=True):
-            smooth = len(x) < _MOST_SMOOTHED_POINTS
-            curve.setData(x, np.asarray(y, float), connect="finite", antialias=smooth)
+        for curve, series, (x, y) in zip(self.curves, self.chart.series, outlines, strict=True):
+            # A pen wider than a pixel is slow, and adds nothing to a waveform that fills its columns.
+            is_solid = len(x) > columns and not self.chart.y.from_zero
+            width = 1 if is_solid else max(int(self.devicePixelRatioF()), 1)
+            curve.setData(
+                x,
+                np.asarray(y, float),
+                pen=pg.mkPen(self._colours.inks[series.ink], width=width),
+                connect="finite",
+                antialias=len(x) < _MOST_SMOOTHED_POINTS,
+            )
         self.box.setYRange(*self.chart.y_span([y for _, y in outlines]), padding=0)
         self.viewport().update()
 

@@ -53,6 +53,7 @@ class FileList(QListWidget):
         self._listed: list[Listed] = []
         self.setAccessibleName("Open files")
         self.setItemDelegate(_Row(self))
+        self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -18,22 +18,24 @@ _RECENT_FILES = 8
 
 
 class Preferences:
-    """Conveniences only, so a damaged file or value gives way to the default."""
+    """Conveniences only, so a damaged file or value gives way to the default.
+
+    Saving writes only what changed here, so that it undoes nothing that a second BDX saved meanwhile.
+    """
 
     def __init__(self) -> None:
         self._path = user_dir() / "window.json"
-        try:
-            stored = json.loads(self._path.read_bytes())
-        except (OSError, ValueError, RecursionError):
-            stored = {}
-        self._values: dict[str, Any] = stored if isinstance(stored, dict) else {}
+        self._stored = self._read()
+        self._changed: dict[str, Any] = {}
+        self._opened: list[Path] = []
 
     def get(self, key: str, default: T) -> T:
-        value = self._values.get(key)
+        value = self._changed.get(key, self._stored.get(key))
         return value if isinstance(value, type(default)) else default
 
     def set(self, key: str, value: object) -> None:
-        self._values[key] = value
+        if value != self._changed.get(key, self._stored.get(key)):
+            self._changed[key] = value
 
     def get_state(self, key: str) -> QByteArray:
         return QByteArray.fromBase64(self.get(key, "").encode(errors="ignore"))
@@ -43,11 +45,11 @@ class Preferences:
 
     @property
     def recent_files(self) -> list[Path]:
-        return [Path(name) for name in self.get("recent", list[object]()) if isinstance(name, str)]
+        stored = (Path(name) for name in self.get("recent", list[object]()) if isinstance(name, str))
+        return list(dict.fromkeys([*self._opened, *stored]))[:_RECENT_FILES]
 
     def add_recent(self, path: Path) -> None:
-        paths = dict.fromkeys([path, *self.recent_files])
-        self.set("recent", [str(each) for each in paths][:_RECENT_FILES])
+        self._opened = list(dict.fromkeys([path, *self._opened]))[:_RECENT_FILES]
 
     def folder(self, purpose: str) -> Path:
         return Path(self.get(f"{purpose}_folder", str(Path.home())))
@@ -56,9 +58,18 @@ class Preferences:
         self.set(f"{purpose}_folder", str(folder))
 
     def save(self) -> None:
+        self._stored = self._read()
+        values = self._stored | self._changed | {"recent": [str(path) for path in self.recent_files]}
         try:
             with replacing(self._path) as scratch:
                 scratch.parent.mkdir(parents=True, exist_ok=True)
-                scratch.write_text(json.dumps(self._values, indent=1), encoding="utf-8")
+                scratch.write_text(json.dumps(values, indent=1), encoding="utf-8")
         except ExportError as error:
             logging.getLogger(__name__).warning("%s", error)
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            stored = json.loads(self._path.read_bytes())
+        except (OSError, ValueError, RecursionError):
+            stored = {}
+        return stored if isinstance(stored, dict) else {}

@@ -47,6 +47,7 @@ class RecordingPage(QWidget):
     def __init__(self, documents: Documents, context: Context) -> None:
         super().__init__()
         self._documents, self._context = documents, context
+        self._colours = style.palette()
         self.document: Document | None = None
         self._plotted: Diagnosis | None = None
         self._task: Task | None = None
@@ -131,8 +132,10 @@ class RecordingPage(QWidget):
             self._stale.start()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange and self.document:
-            self._show_header(self.document)
+        if event.type() == QEvent.Type.StyleChange and self._colours is not style.palette():
+            self._colours = style.palette()
+            if self.document:
+                self._show_header(self.document)
 
     def reload(self) -> None:
         if self.document:
@@ -172,7 +175,7 @@ class RecordingPage(QWidget):
         for index, signal in enumerate(signals):
             if document.inspection:
                 icon, tone, words = diagnosis_status(document.inspection.diagnoses[index])
-                self.channel.addItem(style.icon(icon, style.palette().inks[tone]), f"{signal.label}: {words}")
+                self.channel.addItem(style.icon(icon, self._colours.inks[tone]), f"{signal.label}: {words}")
             else:
                 self.channel.addItem(signal.label)
         self.channel.setCurrentIndex(document.channel)

@@ -22,6 +22,8 @@ def explain(error: BaseException) -> BdxError:
         return copy.copy(error)
     if isinstance(error, MemoryError):
         return BdxError("There is not enough memory for this. Close some files, or use a shorter recording.")
+    if isinstance(error, OSError) and error.strerror:
+        return BdxError(f"{error.filename or 'A file or device'} could not be used: {error.strerror}.")
     log_unexpected(error)
     return BdxError(f"BDX met an unexpected problem ({type(error).__name__}: {error}). Please report it.")
 

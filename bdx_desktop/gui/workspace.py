@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -88,10 +89,8 @@ class Workspace(QSplitter):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         histories = {each.path for each in self.histories.all}
-        opened = [
-            self.histories.open(path) if path.is_dir() or path in histories else self.documents.open(path)
-            for path in paths
-        ]
+        histories |= set(filter(os.path.isdir, paths))
+        opened = [(self.histories if path in histories else self.documents).open(path) for path in paths]
         if opened:
             self.files.select(opened[0])
 
@@ -131,7 +130,7 @@ class Workspace(QSplitter):
     def ask_how_to_import(self) -> None:
         from bdx_desktop.gui.import_dialog import ImportDialog
 
-        if (document := self.current) and document.path and document.path.is_file():
+        if (document := self.current) and document.path and os.path.isfile(document.path):  # noqa: PTH113
             document.asked = True
             context = replace(self.context, subject=document.path.stem)
             dialog = ImportDialog(document.path, document.answers, context, self)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
 from PIL import Image, ImageOps
+from reportlab import rl_config
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -19,6 +21,9 @@ from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.saving import replacing
 from bdx_desktop.report.details import PageSize, ReportDetails
 from bdx_desktop.report.text import BOLD, REGULAR, printable
+
+# Binary streams are a fifth smaller, and much quicker to write than their ASCII form.
+rl_config.useA85 = False
 
 _MARGIN = 46
 _HEADER = 76
@@ -74,7 +79,7 @@ def fits_one_page(story: Sequence[Flowable], details: ReportDetails) -> bool:
 def save_document(
     story: Sequence[Flowable], path: Path, title: str, details: ReportDetails, progress: Progress = SILENT
 ) -> None:
-    if path.is_file() and path.suffix.casefold() != ".pdf":
+    if os.path.isfile(path) and path.suffix.casefold() != ".pdf":  # noqa: PTH113
         raise ExportError(
             f"{path.name} exists and is no PDF, so a report must not replace it. Choose another name."
         )

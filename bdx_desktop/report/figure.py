@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from PIL import Image
+from reportlab.lib.colors import HexColor
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable
@@ -103,24 +104,15 @@ class Figure(Flowable):
         canvas.rotate(-90)
 
     def _shade(self, x_values: Array, y_values: Array, ink: str) -> None:
-        path = self.canv.beginPath()
-        path.moveTo(x_values[0], y_values[0])
-        for x, y in zip(x_values.round(2).tolist(), y_values.round(2).tolist(), strict=True):
-            path.lineTo(x, y)
         self.canv.setFillColor(LIGHT.tint(LIGHT.inks[ink], 0.14))
-        self.canv.drawPath(path, stroke=0, fill=1)
+        self.canv.addLiteral(f"{_path(x_values, y_values)} f")
 
     def _line(self, x_values: Array, y_values: Array, ink: str) -> None:
-        path = self.canv.beginPath()
-        joined = False
-        for x, y in zip(x_values.round(2).tolist(), y_values.round(2).tolist(), strict=True):
-            if present := y == y:
-                (path.lineTo if joined else path.moveTo)(x, y)
-            joined = present
         self.canv.setStrokeColor(LIGHT.inks[ink])
         self.canv.setLineJoin(1)
         self.canv.setLineWidth(0.6)
-        self.canv.drawPath(path)
+        if path := _path(x_values, y_values):
+            self.canv.addLiteral(f"{path} S")
 
     def _text(
         self,
@@ -134,5 +126,13 @@ class Figure(Flowable):
     ) -> None:
         text = printable(text)
         self.canv.setFont(font, size)
-        self.canv.setFillColor(ink)
+        self.canv.setFillColor(HexColor(ink))
         self.canv.drawString(x - align * stringWidth(text, font, size), y, text)
+
+
+def _path(x_values: Array, y_values: Array) -> str:
+    """PDF operators, broken at missing values. ReportLab's own path is much slower to write."""
+    present = np.isfinite(y_values)
+    operators = np.where(np.append(False, present)[:-1], "l", "m")
+    points = zip(*(each[present].tolist() for each in (x_values, y_values, operators)), strict=True)
+    return " ".join(f"{x:.2f} {y:.2f} {operator}" for x, y, operator in points)

@@ -6,6 +6,7 @@ import unicodedata
 from functools import cache
 from html import escape
 
+from reportlab.lib.colors import HexColor
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
@@ -48,7 +49,7 @@ def _style(name: str, colour: str | None) -> ParagraphStyle:
         bulletFontName=font,
         fontSize=size,
         leading=size * 1.35,
-        textColor=colour or usual,
+        textColor=HexColor(colour or usual),
     )
     if name == "heading":
         style.spaceBefore, style.spaceAfter = 14, 5

@@ -125,15 +125,18 @@ def test_geometry_and_either_ball_order_give_the_same_bearing(page, settle, dial
     assert find_bearing("mine-1").bsf == pytest.approx(2.357, abs=0.001)
 
 
-def test_an_imported_list_joins_the_table(page, dialog, tmp_path):
+def test_an_imported_list_joins_the_table(qtbot, page, dialog, tmp_path):
     page.strip.bearing.click()
     form = dialog(BearingDialog)
     form.import_list(tmp_path / "absent.csv")
+    qtbot.waitUntil(form.confirm.isEnabled, timeout=60_000)
     assert "absent.csv" in form.problem.text()
     (tmp_path / "list.csv").write_text("designation,bpfo,bpfi,bsf,ftf\nZ-77,3.1,4.9,2.05,0.39\n")
     form.import_list(tmp_path / "list.csv")
+    qtbot.waitUntil(form.confirm.isEnabled, timeout=60_000)
     form.search.setText("z77")
     assert form.answer().bpfo == 3.1
+    form.reject()
 
 
 def test_theme_unit_layout_and_recent_files_are_remembered(window, page, new_window):
