@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -16,6 +17,7 @@ from bdx_desktop.cli.models import evaluate, models, train
 from bdx_desktop.cli.output import print_failure
 from bdx_desktop.cli.plant import export, import_readings, report, status, watch
 from bdx_desktop.cli.window import open_window, selftest
+from bdx_desktop.domain.cores import keep_cores_for_batches
 from bdx_desktop.domain.errors import BdxError
 
 app = typer.Typer(
@@ -49,14 +51,34 @@ def about(version: Annotated[bool, typer.Option("--version", help="Print the ver
         raise typer.Exit
 
 
+def _report(error: OSError) -> None:
+    """A failure of the system that no command put into its own words, such as a full disk."""
+    if error.filename:
+        print_failure(
+            str(error.filename), BdxError(f"{error.filename}: {error.strerror}."), "--json" in sys.argv
+        )
+        return
+    print_failure(None, BdxError(f"{error.strerror or error}."), as_json=False)
+    # If the output itself is what failed, Python would try it again on its way out.
+    with suppress(OSError, AttributeError):
+        sys.stdout.close()
+
+
 def main() -> None:
     # A redirected Windows console is not UTF-8, and would fail on a file name or a unit.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    keep_cores_for_batches()
     try:
-        app(prog_name="bdx")
+        try:
+            app(prog_name="bdx")
+        finally:
+            print(end="", flush=True)
     except BdxError as error:
         print_failure(None, error, as_json="--json" in sys.argv)
+        sys.exit(1)
+    except OSError as error:
+        _report(error)
         sys.exit(1)
     except Exception as error:
         from bdx_desktop.logs import log_unexpected, start_logging

@@ -20,6 +20,11 @@ _MOST_BYTES_AHEAD = 200_000_000
 _THREAD_NAME = "bdx-core"
 
 
+def keep_cores_for_batches() -> None:
+    """Before NumPy loads: its linear algebra would otherwise leave idle threads spinning on every core."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def on_every_core(
     work: Callable[[Item], Result], items: Iterable[Item], bytes_of: Callable[[Item], int] = lambda _: 0
 ) -> Generator[Result]:
