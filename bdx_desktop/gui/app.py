@@ -11,6 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QDeadlineTimer, QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from bdx_desktop.domain.cores import keep_cores_for_batches
 from bdx_desktop.gui.main_window import MainWindow
 from bdx_desktop.gui.unexpected import watch_for_errors
 from bdx_desktop.logs import log_file
@@ -20,6 +21,7 @@ _EXPOSE_MS = 500
 
 def show_window() -> MainWindow:
     """The window, on screen and painted, before anything slow has been loaded."""
+    keep_cores_for_batches()
     application = QApplication.instance() or QApplication(["BDX"])
     application.setApplicationName("BDX")
     QApplication.setDesktopFileName("bdx")

@@ -28,7 +28,7 @@ from bdx_desktop.gui.worker import Worker
 from bdx_desktop.workflows.bearings import import_bearings, save_bearing, search_bearings
 
 _TABLE, _GEOMETRY, _ORDERS = range(3)
-_MOST_ROWS = 100
+_MOST_ROWS = 300
 _PREVIEW = ("BPFO\nouter race", "BPFI\ninner race", "BSF\nball spin", "2×BSF\ntwice ball spin", "FTF\ncage")
 
 

@@ -18,6 +18,7 @@ from bdx_desktop.charts.layout import log_ticks, placed_markers, ticks
 from bdx_desktop.charts.readout import read_at
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.gui import style
+from bdx_desktop.gui.interpreter import empty_when_destroyed
 
 BLANK = Chart("", Axis(""), Axis(""))
 _LINES = {
@@ -45,6 +46,7 @@ class Canvas(pg.GraphicsView):
         self._pointer: QPointF | None = None
         self._colours = style.palette()
         super().__init__()
+        empty_when_destroyed(self)
         self.box = pg.ViewBox(enableMenu=False)
         self.centralLayout.addItem(self.box, 0, 0)
         self.centralLayout.setContentsMargins(_LEFT, 7, 10, 21)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QWidget
 
 from bdx_desktop.domain.errors import BdxError
+from bdx_desktop.gui.interpreter import empty_when_destroyed
 from bdx_desktop.gui.widgets import STRETCH, Part, button, column, label, row, scrolling
 
 _WINDOW_FRAME = QSize(16, 40)
@@ -32,6 +33,7 @@ class Panel(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        empty_when_destroyed(self)
         self._body = QFrame()
 
     def lay_out(self, body: Sequence[Part], *foot: Part) -> None:

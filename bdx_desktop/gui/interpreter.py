@@ -14,6 +14,11 @@ _COLLECT_MS = 100
 _MODULES_IN_A_LIBRARY = 20
 
 
+def empty_when_destroyed(holder: QObject) -> None:
+    """For a passing widget that holds samples. If it is frozen along with a library, its cycles never go."""
+    holder.destroyed.connect(vars(holder).clear)
+
+
 class SharedInterpreter(QObject):
     """Collects garbage on its own thread: a collection on a worker could destroy Qt objects there."""
 

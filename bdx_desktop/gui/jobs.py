@@ -1,4 +1,4 @@
-"""What the workers run. Each job imports its own workflow, which keeps torch off the interface thread."""
+"""What the workers run. Each job imports its own workflow, which the pages need not wait for."""
 
 from __future__ import annotations
 

@@ -8,20 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from bdx_desktop.domain.progress import Progress
 
-# None of these may import torch or pandas: the first verdict waits for them.
-_PAGES = (
-    "workspace",
-    "import_dialog",
-    "life_page",
-    "plant.view",
-    "plant.live_view",
-    "tuning.desk",
-)
-
 
 def load_pages(progress: Progress) -> None:
-    for page in _PAGES:
-        import_module(f"bdx_desktop.gui.{page}")
+    import_module("bdx_desktop.gui.pages")
 
 
 def load_model(progress: Progress) -> None:

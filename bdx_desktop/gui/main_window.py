@@ -28,11 +28,7 @@ from bdx_desktop.gui.worker import Workers
 if TYPE_CHECKING:
     from bdx_desktop.domain.plant import Target
     from bdx_desktop.domain.signal import Recording
-    from bdx_desktop.gui.plant.desk import PlantDesk
-    from bdx_desktop.gui.plant.live_view import LiveView
-    from bdx_desktop.gui.plant.view import PlantView
-    from bdx_desktop.gui.tuning.desk import ModelDesk
-    from bdx_desktop.gui.workspace import Workspace
+    from bdx_desktop.gui.pages import LiveView, ModelDesk, PlantDesk, PlantView, Workspace
 
 MAX_FILES_AT_ONCE = 200
 
@@ -72,7 +68,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def workspace(self) -> Workspace:
-        from bdx_desktop.gui.workspace import Workspace
+        from bdx_desktop.gui.pages import Workspace
 
         workspace = Workspace(self.context)
         workspace.open_requested.connect(self.ask_for_files)
@@ -83,7 +79,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def plant_desk(self) -> PlantDesk:
-        from bdx_desktop.gui.plant.desk import PlantDesk
+        from bdx_desktop.gui.pages import PlantDesk
 
         desk = PlantDesk(replace(self.context), self)
         desk.changed.connect(self._offer_plant)
@@ -91,7 +87,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def plant_view(self) -> PlantView:
-        from bdx_desktop.gui.plant.view import PlantView
+        from bdx_desktop.gui.pages import PlantView
 
         view = PlantView(self.plant_desk)
         view.wanted.connect(self._show_plant)
@@ -101,7 +97,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def live_view(self) -> LiveView:
-        from bdx_desktop.gui.plant.live_view import LiveView
+        from bdx_desktop.gui.pages import LiveView
 
         view = LiveView(self.plant_desk)
         view.recorded.connect(self._keep_recording)
@@ -110,7 +106,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def model_desk(self) -> ModelDesk:
-        from bdx_desktop.gui.tuning.desk import ModelDesk
+        from bdx_desktop.gui.pages import ModelDesk
 
         return ModelDesk(self)
 
@@ -165,7 +161,7 @@ class MainWindow(QMainWindow):
         self.views.bring_up("Live")
 
     def ask_for_files(self) -> None:
-        from bdx_desktop.readers.files import FILE_PATTERNS
+        from bdx_desktop.gui.pages import FILE_PATTERNS
 
         kinds = f"Vibration files and plants ({' '.join(FILE_PATTERNS)} *.bdx);;All files (*)"
         names, _ = QFileDialog.getOpenFileNames(self, "Open", str(self.preferences.folder("open")), kinds)

@@ -48,23 +48,15 @@ class Welcome(QWidget):
         self.open_button = button("Open files…", self.open_requested.emit, "primary", "open")
         self.history_button = button("Open a history…", self.history_requested.emit)
         self.demo_button = button("Try the demo (simulated)", self.demo_requested.emit)
-        self._zone = frame(
-            column(
-                *(
-                    row(STRETCH, *parts, STRETCH)
-                    for parts in (
-                        [IconLabel("drop", "trace", 64)],
-                        [label("Drop vibration files or a history here", "title")],
-                        *([label(hint, "muted")] for hint in _HINTS),
-                        [label()],
-                        [self.open_button, self.history_button, self.demo_button],
-                    )
-                ),
-                spacing=4,
-                margins=(30, 24),
-            ),
-            "drop",
-        )
+        lines: list[list[QWidget]] = [
+            [IconLabel("drop", "trace", 64)],
+            [label("Drop vibration files or a history here", "title")],
+            *([label(hint, "muted")] for hint in _HINTS),
+            [label()],
+            [self.open_button, self.history_button, self.demo_button],
+        ]
+        centred = (row(STRETCH, *parts, STRETCH) for parts in lines)
+        self._zone = frame(column(*centred, spacing=4, margins=(30, 24)), "drop")
         self._recent = column(spacing=0)
         plant = row(
             label("To follow many machines over time:", "muted"),

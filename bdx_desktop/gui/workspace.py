@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget
@@ -19,12 +18,12 @@ from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.documents import Document, Documents
 from bdx_desktop.gui.file_list import FileList
 from bdx_desktop.gui.histories import Histories, History
+from bdx_desktop.gui.import_dialog import ImportDialog
+from bdx_desktop.gui.life_page import LifePage
 from bdx_desktop.gui.recording_page import RecordingPage
 from bdx_desktop.gui.reporting import ask_and_export
 from bdx_desktop.gui.widgets import button, column, frame, label
-
-if TYPE_CHECKING:
-    from bdx_desktop.gui.life_page import LifePage
+from bdx_desktop.workflows.importing import is_unclear
 
 _SIDEBAR_WIDTH = 232
 
@@ -80,8 +79,6 @@ class Workspace(QSplitter):
 
     @cached_property
     def life_page(self) -> LifePage:
-        from bdx_desktop.gui.life_page import LifePage
-
         page = LifePage(self.histories, replace(self.context))
         page.snapshot_opened.connect(self._add_snapshot)
         self.pages.addWidget(page)
@@ -89,7 +86,7 @@ class Workspace(QSplitter):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         histories = {each.path for each in self.histories.all}
-        histories |= set(filter(os.path.isdir, paths))
+        histories |= {path for path in paths if os.path.isdir(path)}  # noqa: PTH112
         opened = [(self.histories if path in histories else self.documents).open(path) for path in paths]
         if opened:
             self.files.select(opened[0])
@@ -128,8 +125,6 @@ class Workspace(QSplitter):
             self.life_page.ask_for_report()
 
     def ask_how_to_import(self) -> None:
-        from bdx_desktop.gui.import_dialog import ImportDialog
-
         if (document := self.current) and document.path and os.path.isfile(document.path):  # noqa: PTH113
             document.asked = True
             context = replace(self.context, subject=document.path.stem)
@@ -173,8 +168,6 @@ class Workspace(QSplitter):
         self.changed.emit()
 
     def _ask_if_unclear(self, document: Document) -> None:
-        from bdx_desktop.workflows.importing import is_unclear
-
         unprompted = document is self.current and not document.asked and not QApplication.activeModalWidget()
         document.asked = True
         # A snapshot of a history has no hash: it was read with the history's settings.

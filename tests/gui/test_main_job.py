@@ -169,6 +169,20 @@ def test_the_pages_and_the_first_verdict_load_neither_torch_nor_pandas():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+def test_the_demo_can_be_asked_for_while_the_pages_still_load():
+    code = """
+import sys, time
+from bdx_desktop.gui.app import show_window
+window = show_window()
+window.start([])
+while "numpy" not in sys.modules:
+    time.sleep(0.001)
+window.try_demo()
+window.close()
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
+
+
 def test_the_window_shows_before_anything_heavy_is_imported():
     code = (
         "import sys; from bdx_desktop.gui.app import show_window; window = show_window();"

@@ -1,3 +1,4 @@
+import gc
 import weakref
 from dataclasses import replace
 
@@ -184,6 +185,20 @@ def test_a_plot_zoomed_to_between_its_dots_still_draws(window):
     plot.canvas.set_span(4, 5)
     assert not plot.grab().isNull() and plot.canvas.span == (4, 5)
     plot.deleteLater()
+
+
+def test_a_dialog_that_was_open_while_a_library_loaded_leaves_nothing_behind(window):
+    dialog, plot, x = Dialog("Preview", "Use", window), Plot(window.context), np.arange(9.0)
+    dialog.fill(plot)
+    plot.show_chart(Chart("Trend", Axis("x"), Axis("y"), (Curve("y", x, x),)))
+    dialog.cycle, chart = (dialog, plot.chart), weakref.ref(plot.chart)
+    dialog.show()
+    gc.freeze()
+    dialog.close()
+    del dialog, plot
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert chart() is None
 
 
 def test_a_closed_file_leaves_no_samples_behind(window, opened, settle, sound):
