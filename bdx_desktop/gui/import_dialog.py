@@ -27,6 +27,7 @@ from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
 from bdx_desktop.gui.widgets import Field, Picker, ShortLabel, column, label, row, set_tone
 from bdx_desktop.gui.worker import Task
 from bdx_desktop.readers.content import NO_HINTS, Hints
+from bdx_desktop.readers.numbers import unmistakable
 from bdx_desktop.readers.text.dialect import SEPARATORS
 from bdx_desktop.workflows import importing
 from bdx_desktop.workflows.importing import Answers, Preview
@@ -298,9 +299,7 @@ def _question(preview: Preview, has_times: bool) -> str:
 
 
 def _typed(value: float | None) -> str:
-    """A number as the user could type it: with a fourth decimal, 1.234 cannot be taken for 1234."""
-    text = "" if value is None else f"{value:.10g}"
-    return f"{text}0" if text[-4:-3] == "." else text
+    return "" if value is None else unmistakable(f"{value:.10g}")
 
 
 def _read_only_table() -> QTableWidget:

@@ -15,7 +15,7 @@ from bdx_desktop.domain.errors import ReadError, SettingError
 from bdx_desktop.locations import RESOURCES_DIR
 from bdx_desktop.readers.decoding import decode
 from bdx_desktop.readers.failures import reading
-from bdx_desktop.readers.tables import find_column, number_at, read_table
+from bdx_desktop.readers.tables import number_at, read_known_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,8 +76,7 @@ def _saved_bearing(row: dict[str, str], line: int) -> Bearing:
 
 def read_bearing_list(path: Path) -> list[Bearing]:
     """Each row gives a designation, and either four orders or the geometry."""
-    table = read_table(path, [name for names in _HEADINGS.values() for name in names])
-    columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
+    table, columns = read_known_columns(path, _HEADINGS)
     if "designation" not in columns or not (columns.keys() >= {*_ORDERS} or columns.keys() >= {*_GEOMETRY}):
         raise ReadError(
             f"{path.name} is not a bearing list. It needs a “designation” column, and either bpfo, bpfi, "

@@ -10,7 +10,7 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import BdxError, ReadError, SettingError
 from bdx_desktop.domain.signal import NO_SETTINGS, Settings
 from bdx_desktop.readers.headings import HERTZ_PER, RPM_PER, heading_unit, unit_key, vibration_unit
-from bdx_desktop.readers.tables import column_key, find_column, number_at, read_table
+from bdx_desktop.readers.tables import column_key, number_at, read_known_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,8 +41,7 @@ class ManifestRow:
 
 def read_manifest(path: Path | str) -> list[ManifestRow]:
     path = Path(path)
-    table = read_table(path, [name for names in _HEADINGS.values() for name in names])
-    columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
+    table, columns = read_known_columns(path, _HEADINGS)
     if "file" not in columns:
         raise ReadError(
             f"{path.name} has no “file” column. Its headings: {', '.join(table.columns)}. "

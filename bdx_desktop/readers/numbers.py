@@ -44,6 +44,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return max(votes, key=votes.__getitem__)
 
 
+def unmistakable(written: str) -> str:
+    """With a fourth decimal, 1.234 cannot be read as a thousand and more."""
+    return f"{written}0" if written[-4:-3] == "." else written
+
+
 def parse_number(text: str, decimal: str | None = None) -> float:
     """The value of `text`. `decimal` settles `1,234`; without it, that raises ValueError as words do."""
     plain = _tidy(text)

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Collection
-from itertools import islice, pairwise
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,28 +11,19 @@ import numpy as np
 
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.signal import Array
-from bdx_desktop.readers.dates import is_moment, readings
+from bdx_desktop.readers.dates import readings
 from bdx_desktop.readers.decoding import decode
 from bdx_desktop.readers.failures import reading
 from bdx_desktop.readers.formats.xlsx import is_workbook, sheets_as_text
 from bdx_desktop.readers.headings import is_unit
 from bdx_desktop.readers.limits import MAX_TABLE_BYTES, check_size
 from bdx_desktop.readers.numbers import BLANKS, decimal_mark, is_number, parse_number
-from bdx_desktop.readers.text.dialect import SEPARATORS
+from bdx_desktop.readers.text.headed import bare_heading, find_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Rows = dict[int, list[str]]
-
-_HEAD_ROWS = 100
-_REMARK = re.compile(r"#\s|#$|//\s|sep=|```")
 _UNIT_IN_BRACKETS = re.compile(r"\s*[(\[][^(\[]*[)\]]$")
-_SUMMARY = re.compile(
-    r"((grand )?totals?|sum|summe|mean|average|mittelwert|max(imum)?|min(imum)?|count)\W*$"
-    r"|(end of|generated|exported|printed|created|page|source:|note:) ",
-    re.IGNORECASE,
-)
 
 
 def read_table(path: Path | str, known_headings: Collection[str] = ()) -> pd.DataFrame:
@@ -47,15 +34,8 @@ def read_table(path: Path | str, known_headings: Collection[str] = ()) -> pd.Dat
     import pandas as pd
 
     path = Path(path)
-    known = {_bare(heading) for heading in known_headings}
     with reading(path):
-        text = _text(path)
-        separator = max(SEPARATORS, key=lambda each: _fit(_rows(text, each, _HEAD_ROWS), known, each))
-        rows = _rows(text, separator)
-        line = _heading_line(dict(islice(rows.items(), _HEAD_ROWS)), known)
-        if line is None:
-            raise ReadError("it has no row of headings. Add one above the values.")
-        headings, body = _headings_and_body(rows, line, separator)
+        headings, body, separator = find_table(_text(path), known_headings)
     table = pd.DataFrame(list(body.values()), index=list(body), columns=headings, dtype=object)
     table.attrs.update(name=path.name, **_decimal_marks(table, separator))
     return table
@@ -68,9 +48,19 @@ def column_key(heading: str) -> str:
 
 def find_column(table: pd.DataFrame, *names: str) -> str | None:
     """The heading of the first of `names` that the table has, whatever its case, spaces and unit."""
-    headings = {_bare(_UNIT_IN_BRACKETS.sub("", heading)): heading for heading in reversed(table.columns)}
-    headings |= {_bare(heading): heading for heading in reversed(table.columns)}
-    return next((headings[key] for key in map(_bare, names) if key in headings), None)
+    headings = {
+        bare_heading(_UNIT_IN_BRACKETS.sub("", heading)): heading for heading in reversed(table.columns)
+    }
+    headings |= {bare_heading(heading): heading for heading in reversed(table.columns)}
+    return next((headings[key] for key in map(bare_heading, names) if key in headings), None)
+
+
+def read_known_columns(
+    path: Path, headings: Mapping[str, Sequence[str]]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table, and its heading for each key that it has under one of that key's `headings`."""
+    table = read_table(path, [name for names in headings.values() for name in names])
+    return table, {key: found for key, names in headings.items() if (found := find_column(table, *names))}
 
 
 def number_at(table: pd.DataFrame, line: int, column: str) -> float | None:
@@ -116,10 +106,6 @@ def dates(table: pd.DataFrame, column: str) -> np.ndarray:
     )
 
 
-def _bare(heading: str) -> str:
-    return column_key(heading).replace("_", "")
-
-
 def _place(attrs: dict, line: int, column: str) -> str:
     return f"{attrs['name']}, line {line}, column “{column}”"
 
@@ -143,93 +129,6 @@ def _text(path: Path) -> str:
     if "\0" in text:
         raise ReadError("it is not a table. Save it as CSV or xlsx.")
     return text.rstrip("\x1a")
-
-
-def _rows(text: str, separator: str, limit: int | None = None) -> Rows:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    stripped = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-    return dict(islice(((line, row) for line, row in stripped if any(row)), limit))
-
-
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
-
-
-def _values(row: list[str]) -> int:
-    return sum(is_number(cell) or is_moment(cell) for cell in row)
-
-
-def _heading_line(rows: Rows, known: set[str]) -> int | None:
-    """The fullest row of words. Of equals, the one that values follow, since a title may be as wide."""
-    usual_values = max(
-        Counter(filter(None, map(_values, rows.values()))).items(), key=lambda item: item[1], default=(0,)
-    )[0]
-    below = [row for row in rows.values() if not _is_unit_row(row)]
-    heads_values = {id(row) for row, after in pairwise(below) if 0 < usual_values <= _values(after)}
-
-    def merit(line: int) -> tuple[int, int, bool]:
-        return (
-            sum(_bare(cell) in known for cell in rows[line]),
-            _filled(rows[line]),
-            id(rows[line]) in heads_values,
-        )
-
-    return max((line for line, row in rows.items() if not _values(row)), key=merit, default=None)
-
-
-def _fit(rows: Rows, known: set[str], separator: str) -> tuple[int, int]:
-    """How well a separator works: the known headings it finds, then the rows as wide as the heading."""
-    line = _heading_line(rows, known)
-    if line is None:
-        return -1, 0
-    width = _filled(rows[line])
-    fitting = [row for later, row in rows.items() if later > line and len(row) >= width >= _filled(row)]
-    if separator == " ":
-        fitting = [row for row in fitting if _values(row) == width]
-    return sum(_bare(cell) in known for cell in rows[line]) * bool(fitting or separator != " "), len(
-        fitting
-    ) * (width > 1)
-
-
-def _is_unit_row(row: list[str]) -> bool:
-    cells = [cell for cell in row if cell.strip("-[]() ")]
-    return all(map(is_unit, cells))
-
-
-def _headings_and_body(rows: Rows, heading_line: int, separator: str) -> tuple[list[str], Rows]:
-    written = rows[heading_line]
-    body = {
-        n: row for n, row in rows.items() if n > heading_line and row != written and not _REMARK.match(row[0])
-    }
-    headings = [written[0].lstrip("# ") or written[0], *written[1:]]
-    if body and _is_unit_row(body[first := min(body)]):
-        for column, unit in enumerate(body.pop(first)[: len(headings)]):
-            headings[column] += f" ({unit.strip('[]()')})" if is_unit(unit) else ""
-    while body and _is_footer(body):
-        body.popitem()
-    width = len(headings)
-    for line, row in body.items():
-        if separator == "," and any(map(is_number, row[width:])):
-            raise ReadError(
-                f"line {line} has more cells than there are headings. If a comma is the decimal mark or "
-                "part of a name, put the cell in quotes, or separate the cells with semicolons."
-            )
-    kept = [column for column, heading in enumerate(headings) if heading]
-    repeats: Counter[str] = Counter()
-    names = []
-    for column in kept:
-        repeats[name := headings[column]] += 1
-        names.append(name if repeats[name] == 1 else f"{name} {repeats[name]}")
-    return names, {line: [row[n] if n < len(row) else "" for n in kept] for line, row in body.items()}
-
-
-def _is_footer(body: Rows) -> bool:
-    """Whether the last row is a total, or words in a column of numbers or dates."""
-    last, top = body[next(reversed(body))], body[next(iter(body))]
-    column, cell = next((column, cell) for column, cell in enumerate(last) if cell)
-    return bool(_SUMMARY.match(cell)) or (
-        _filled(last) == 1 and not _values(last) and bool(_values(top[column : column + 1]))
-    )
 
 
 def _decimal_marks(table: pd.DataFrame, separator: str) -> dict[str, object]:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from bdx_desktop.domain.bearing import Bearing
@@ -83,6 +84,7 @@ def parse_orders(text: str) -> Bearing:
     )
 
 
+@lru_cache(maxsize=2**16)
 def _key(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 

@@ -7,6 +7,7 @@ import nptdms
 import numpy as np
 import openpyxl
 import pytest
+import pyuff
 import scipy.io
 import soundfile
 
@@ -354,3 +355,30 @@ def test_each_of_many_channels_keeps_its_own_settings_and_times(tmp_path):
     scipy.io.savemat(tmp_path / "a.mat", variables)
     settings = [(s.sample_rate_hz, s.shaft_rpm) for s in read_recording(tmp_path / "a.mat").signals]
     assert settings == [(5120 * n, 1000 + n) for n in range(1, 201)]
+
+
+@pytest.mark.parametrize(("binary", "precision"), [(0, 2), (0, 4), (1, 4)])
+@pytest.mark.parametrize("is_even", [0, 1])
+def test_each_layout_of_uff_reads_what_pyuff_wrote(tmp_path, binary, is_even, precision):
+    def function(kind, direction, samples):
+        return pyuff.prepare_58(
+            binary=binary, func_type=kind, rsp_node=7, rsp_dir=direction, ref_node=1, ref_dir=3, rsp_ent_name="acc",
+            data=samples, x=T[: len(samples)], abscissa_spacing=is_even, ord_data_type=precision,
+            abscissa_spec_data_type=17, ordinate_spec_data_type=12, ordinate_axis_units_lab="g", orddenom_spec_data_type=0,
+        )  # fmt: skip
+
+    nodes = pyuff.prepare_15(node_nums=[7], def_cs=[0], disp_cs=[0], color=[1], x=[0.0], y=[0.0], z=[0.0])
+    sets = [nodes, function(1, 1, X), function(2, 1, X**2), function(1, 3, Y[:1999])]
+    pyuff.UFF(str(tmp_path / "a.uff")).write_sets(sets, "add", force_double=precision == 4)
+    first, second = read_recording(tmp_path / "a.uff").signals
+    assert [(s.name, s.sample_rate_hz, s.unit) for s in (first, second)] == [
+        ("acc 7X", 5120, "g"),
+        ("acc 7Z", 5120, "g"),
+    ]
+    np.testing.assert_allclose(np.r_[first.samples, second.samples], np.r_[X, Y[:1999]], rtol=1e-5)
+
+
+def test_a_column_that_starts_like_a_universal_file_is_text(tmp_path):
+    counts = np.r_[-1, 58, (1000 * X).round()]
+    np.savetxt(tmp_path / "a.txt", counts, "%6d")
+    np.testing.assert_array_equal(read_recording(tmp_path / "a.txt").signals[0].samples, counts)

@@ -1,8 +1,13 @@
-"""Universal files: data sets 58 and 58b."""
+"""Universal files: data sets 58 and 58b, each with eleven fixed-width lines before its values."""
 
 import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
+
+import numpy as np
 
 from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import Progress
@@ -10,16 +15,54 @@ from bdx_desktop.readers.content import Content, Fact, Hints, Series
 from bdx_desktop.readers.failures import CUT_OFF
 from bdx_desktop.readers.headings import SECONDS_PER, unit_key
 
+_DELIMITER = b"    -1"
 _GENERAL, _TIME_RESPONSE = 0, 1
 _TIME_AXIS, _FREQUENCY_AXIS = 17, 18
+_SINGLE, _DOUBLE = 2, 4
 _DIRECTIONS = {1: "X", 2: "Y", 3: "Z"}
+_LINE_WIDTH = 80
+_LINES_AT_ONCE = 8192
+
+
+@dataclass(frozen=True)
+class _Header:
+    """`lines` are numbered as the format's records; line 0 holds the data set's number."""
+
+    lines: list[str]
+
+    def text(self, record: int, start: int = 0, end: int = _LINE_WIDTH) -> str:
+        text = self.lines[record][start:end].strip()
+        return "" if text.upper() == "NONE" else text
+
+    def whole(self, record: int, start: int, end: int) -> int:
+        return int(self.text(record, start, end) or 0)
+
+    @property
+    def name(self) -> str:
+        return self.text(6, 30, 41) or self.text(1)
+
+    @property
+    def place(self) -> str:
+        return f"{self.whole(6, 41, 51) or ''}{_DIRECTIONS.get(abs(self.whole(6, 51, 55)), '')}"
+
+    @property
+    def time_unit(self) -> str:
+        return unit if unit_key(unit := self.text(8, 46, 67)) in SECONDS_PER else ""
+
+    @property
+    def is_waveform(self) -> bool:
+        function, axis = self.whole(6, 0, 5), self.whole(8, 0, 10)
+        over_time = function == _TIME_RESPONSE or (
+            function == _GENERAL and (axis == _TIME_AXIS or self.time_unit)
+        )
+        return bool(over_time) and axis != _FREQUENCY_AXIS and self.whole(7, 0, 10) in (_SINGLE, _DOUBLE)
 
 
 def is_uff(head: bytes) -> bool:
-    """A one-column recording may also start with -1, so the line after the data set's number must be text."""
+    """A one-column recording may also start with -1, so no lone numbers may follow the data set's."""
     return (
         re.match(
-            rb"\s*? {4}-1 *\r?\n[ \d]{5}\d(b.*| *\r?\n(?![-+\d.,eE \t]+\r?\n[-+\d.,eE]* *[-+\d.,eE]+\r?\n))",
+            rb"\s*? {4}-1 *\r?\n[ \d]{5}\d(b.*| *\r?\n(?!\s*[-+\d.,eE]+\s*\n[-+\d.,eE]* *[-+\d.,eE]+\r?\n))",
             head,
         )
         is not None
@@ -27,53 +70,106 @@ def is_uff(head: bytes) -> bool:
 
 
 def read_uff(path: Path, hints: Hints, progress: Progress) -> Content:
-    import pyuff
-
+    content, functions, size = (
+        Content("UFF 58"),
+        list[tuple[_Header, np.ndarray | None]](),
+        path.stat().st_size,
+    )
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 512, 0))
-        if not file.read().rstrip(b"\x1a\0 \r\n").endswith(b"    -1"):
+        file.seek(max(size - 512, 0))
+        if not file.read().rstrip(b"\x1a\0 \r\n").endswith(_DELIMITER):
             raise ReadError(CUT_OFF)
-    universal = pyuff.UFF(str(path))
-    functions = [index for index, kind in enumerate(universal.get_set_types()) if kind == 58]
+        file.seek(0)
+        while any(map(_is_delimiter, file)):
+            progress.report(file.tell() / size, f"Reading {path.name}")
+            kind = file.readline()
+            if kind[:6].strip() != b"58":
+                _skip_to_end(file, kind)
+                continue
+            header = _Header([line.decode("utf-8", "replace") for line in (kind, *islice(file, 11))])
+            functions.append((header, _points(file, header, size) if header.is_waveform else None))
+            _skip_to_end(file, kind)
     if not functions:
         raise ReadError(
             "it is a universal file with no data set 58, so it holds no waveform. Export the time data."
         )
-    content = Content("UFF 58")
-    sets = []
-    for done, index in enumerate(functions):
-        progress.report(done / len(functions), f"Reading {path.name}")
-        sets.append(universal.read_sets(index))
-    names = [_label(function["rsp_ent_name"]) or _label(function["id1"]) for function in sets]
-    for number, (function, name) in enumerate(zip(sets, names, strict=True), 1):
-        if names.count(name) > 1 or not name:
-            name = (
-                f"{name} {function['rsp_node'] or ''}{_DIRECTIONS.get(abs(function['rsp_dir']), '')}".strip()
-            )
-        _add_function(function, name or str(number), str(number), content)
+    names = Counter(header.name for header, _ in functions)
+    for number, (header, points) in enumerate(functions, 1):
+        is_plain = header.name and names[header.name] == 1
+        name = header.name if is_plain else f"{header.name} {header.place}".strip() or str(number)
+        if points is None:
+            content.spectra.append(header.text(1) or name)
+        else:
+            _add_waveform(header, points, name, (str(number),), content)
     return content
 
 
-def _label(text: str) -> str:
-    return "" if text.strip().upper() == "NONE" else text.strip()
+def _is_delimiter(line: bytes) -> bool:
+    return line.rstrip(b"\x1a\0 \r\n") == _DELIMITER
 
 
-def _add_function(function: dict[str, Any], name: str, number: str, content: Content) -> None:
-    axis_unit, axis_kind = _label(function["abscissa_axis_units_lab"]), function["abscissa_spec_data_type"]
-    over_time = axis_kind == _TIME_AXIS or unit_key(axis_unit) in SECONDS_PER
-    is_waveform = function["func_type"] == _TIME_RESPONSE or (function["func_type"] == _GENERAL and over_time)
-    if not is_waveform or axis_kind == _FREQUENCY_AXIS:
-        content.spectra.append(_label(function["id1"]) or name)
-        return
-    count = function["num_pts"]
-    if not 0 < count <= len(function["data"]):
+def _skip_to_end(file: BinaryIO, kind: bytes) -> None:
+    """Binary values need not end their line."""
+    is_binary = kind[6:7].lower() == b"b"
+    if not any(
+        line.rstrip(b"\x1a\0 \r\n").endswith(_DELIMITER) if is_binary else _is_delimiter(line)
+        for line in file
+    ):
         raise ReadError(CUT_OFF)
-    scope, axis_unit = (number,), axis_unit if unit_key(axis_unit) in SECONDS_PER else "s"
-    series = Series(name, function["data"][:count], scope=scope, column=1, declared=True)
+
+
+def _points(file: BinaryIO, header: _Header, file_bytes: int) -> np.ndarray:
+    """Rows of times, where they are unevenly spaced, and of samples."""
+    count, is_double, is_even = (
+        header.whole(7, 10, 20),
+        header.whole(7, 0, 10) == _DOUBLE,
+        header.whole(7, 20, 30),
+    )
+    if not 0 < count <= file_bytes // 4:
+        raise ReadError(CUT_OFF)
+    if header.text(0, 6, 7).lower() != "b":
+        widths = [13] * (not is_even) + [20 if is_double else 13]
+        return _written_points(file, np.dtype([("", f"S{width}") for width in widths]), count)
+    order = "<" if header.whole(0, 7, 13) == 1 else ">"
+    sample = f"{order}f{8 if is_double else 4}"
+    # The format stores times in single precision, but some programs store them as the samples.
+    time = f"{order}f4" if header.whole(0, 31, 43) == 12 * count else sample
+    stored = np.fromfile(file, [("", time)] * (not is_even) + [("", sample)], count)
+    if len(stored) < count:
+        raise ReadError(CUT_OFF)
+    return _as_rows(stored)
+
+
+def _written_points(file: BinaryIO, point: np.dtype, count: int) -> np.ndarray:
+    parts, in_a_line = [], _LINE_WIDTH // point.itemsize
+    while count > 0:
+        wanted = min(-(-count // in_a_line), _LINES_AT_ONCE)
+        lines = [line[: in_a_line * point.itemsize].rstrip() for line in islice(file, wanted)]
+        if len(lines) < wanted or _DELIMITER in lines:
+            raise ReadError(CUT_OFF)
+        text = b"".join(line + b" " * (-len(line) % point.itemsize) for line in lines)
+        parts.append(_as_rows(np.frombuffer(text.upper().replace(b"D", b"E"), point)[:count]))
+        count -= parts[-1].shape[1]
+    return np.concatenate(parts, axis=1)
+
+
+def _as_rows(points: np.ndarray) -> np.ndarray:
+    return np.array([points[name].astype(np.float64) for name in points.dtype.names or ()])
+
+
+def _add_waveform(
+    header: _Header, points: np.ndarray, name: str, scope: tuple[str, ...], content: Content
+) -> None:
+    series, time_unit = (
+        Series(name, points[-1], scope=scope, column=1, declared=True),
+        header.time_unit or "s",
+    )
     content.series.append(series)
-    content.facts.append(Fact("unit label", function["ordinate_axis_units_lab"], scope=series.path))
-    content.facts.append(Fact("date", function["id3"], scope=series.path))
-    if function["abscissa_spacing"]:
-        content.facts.append(Fact("time increment", function["abscissa_inc"], axis_unit, series.path))
+    content.facts.append(Fact("unit label", header.text(9, 46, 67), scope=series.path))
+    content.facts.append(Fact("date", header.text(3), scope=series.path))
+    if len(points) == 1:
+        content.facts.append(
+            Fact("time increment", float(header.text(7, 43, 56) or 0), time_unit, series.path)
+        )
     else:
-        content.series.append(Series("time", function["x"][:count], axis_unit, scope, column=0))
+        content.series.append(Series("time", points[0], time_unit, scope, column=0))

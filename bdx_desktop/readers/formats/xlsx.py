@@ -14,6 +14,7 @@ from bdx_desktop.domain.errors import ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.readers.content import Content, Hints
 from bdx_desktop.readers.limits import MAX_SHEET_CELLS, check_samples
+from bdx_desktop.readers.numbers import unmistakable
 from bdx_desktop.readers.text.dialect import NoTable
 from bdx_desktop.readers.text.preamble import facts_in_lines
 from bdx_desktop.readers.text.reader import read_text
@@ -37,7 +38,7 @@ def read_workbook(path: Path, hints: Hints, progress: Progress) -> Content:
     for index, (name, text) in enumerate(sheets.items()):
         try:
             step = progress.part(0.8, 1).step(index, len(sheets))
-            tables[name] = read_text(io.StringIO(text), len(text), Hints(separator="\t"), step)
+            tables[name] = read_text(_stream(text), len(text), Hints(separator="\t"), step)
         except NoTable:
             continue
     rows = {
@@ -71,20 +72,24 @@ def sheets_as_text(path: Path, progress: Progress = SILENT) -> dict[str, str]:
 def _as_text(sheet: CalamineSheet, progress: Progress) -> str:
     if sheet.start is None:
         return ""
-    text, margin = io.StringIO(), [""] * sheet.start[1]
+    text, margin = _stream(), [""] * sheet.start[1]
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for index, row in enumerate(sheet.iter_rows()):
         if not index % _ROWS_A_REPORT:
             progress.report(index / (sheet.start[0] + sheet.height))
         writer.writerow([*margin, *map(_spelled, row)])
-    return text.getvalue()
+    text.seek(0)
+    return text.read()
+
+
+def _stream(text: str = "") -> io.TextIOWrapper:
+    """A quarter of the size of a `StringIO`."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
 
 
 def _spelled(cell: object) -> str:
     if isinstance(cell, float):
-        written = repr(cell).removesuffix(".0")
-        # A fourth decimal keeps 1.234 from reading as a thousand and more.
-        return f"{written}0" if written[-4:-3] == "." else written
+        return unmistakable(repr(cell).removesuffix(".0"))
     return " ".join(str(cell).split())
 
 
