@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bdx_desktop.charts.chart import Axis, Band, Chart, Curve, Heatmap, Marker
+from bdx_desktop.charts.chart import Axis, Band, Chart, Curve, Heatmap, Marker, Range
 from bdx_desktop.domain.forecast import Forecast
 from bdx_desktop.domain.run import INDICATOR_LABELS, Run
 from bdx_desktop.domain.signal import Array
@@ -14,8 +14,9 @@ from bdx_desktop.domain.units import unit_label
 from bdx_desktop.workflows.outlook import baseline_of, time_unit
 
 ONSET_INK = "warning"
-_WATERFALL_COLUMNS = 600
+_WATERFALL_COLUMNS = (600, 2000)
 _WATERFALL_RANGE_DB = 45
+_MARGIN = 0.03
 _MOST_DOTS = 150
 _LONGEST_IN_DAYS_H = 24 * 1000
 
@@ -36,8 +37,25 @@ class LifeCharts:
         self._axis = Axis(since, self._unit)
         last = float(self.x[-1])
         failure = last + (0.0 if run.failed else float(np.nan_to_num(forecast.rul_hours[-1])) / self._unit_h)
-        self._end = failure + 0.03 * ((failure - float(self.x[0])) or 1.0)
+        self._end = failure + _MARGIN * ((failure - float(self.x[0])) or 1.0)
         self._spectra = self._spectra_over_time()
+
+    @property
+    def span(self) -> Range:
+        return float(self.x[0]), self._end
+
+    @property
+    def damage_span(self) -> Range:
+        """From a little before the onset, which leaves room to drag it; without an onset, the whole span."""
+        if self.forecast.onset is None:
+            return self.span
+        first, start = float(self.x[0]), float(self.x[self.forecast.onset.index])
+        end = self._end - _MARGIN * (start - first)
+        return (max(first, start - (end - start) / 3), end) if end > start else self.span
+
+    @property
+    def damage_share(self) -> float:
+        return float(np.ptp(self.damage_span) / np.ptp(self.span))
 
     def reading_at(self, x: float) -> int:
         return int(np.abs(self.x - x).argmin())
@@ -61,7 +79,7 @@ class LifeCharts:
             axis,
             tuple(series),
             self._markers(shown),
-            x_range=(float(self.x[0]), self._end),
+            x_range=self.span,
             y_range=(0.0, 1.25 * float(np.nanmax(values[self.forecast.running]))),
         )
 
@@ -115,14 +133,13 @@ class LifeCharts:
         if whole.run.failed:
             series.append(Curve("True", np.array([start, true_end]), np.array([true_end - start, 0]), "good"))
             highest = max(highest, true_end - start)
-        end = self._end - 0.03 * (start - float(self.x[0]))
         return Chart(
             title,
             self._axis,
             Axis(title, self._unit),
             tuple(series),
             self._markers(shown, with_deadline=True),
-            x_range=(start - 0.04 * (end - start), end),
+            x_range=self.damage_span,
             y_range=(0.0, 1.1 * highest),
             caption="Shaded: the 80% interval",
             band=Band("80% interval", x, low, high),
@@ -154,7 +171,8 @@ class LifeCharts:
         run = self.forecast.run
         if run.spectra is None or not self.x[-1] > self.x[0]:
             return None
-        centres = self.x[0] + (np.arange(_WATERFALL_COLUMNS) + 0.5) / _WATERFALL_COLUMNS * np.ptp(self.x)
+        columns = np.clip(len(run), *_WATERFALL_COLUMNS)
+        centres = self.x[0] + (np.arange(columns) + 0.5) / columns * np.ptp(self.x)
         nearest = np.searchsorted((self.x[1:] + self.x[:-1]) / 2, centres)
         decibels: Array = 20 * np.log10(np.maximum(run.spectra[nearest].T, 1e-30))
         top = float(np.ceil(np.nanpercentile(decibels, 99.8)))

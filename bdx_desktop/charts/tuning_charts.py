@@ -40,9 +40,10 @@ def review_chart(run: Run, onset_index: int | None, end_index: int, failed: bool
 def loss_chart(rounds: Mapping[str, Sequence[tuple[float, float]]]) -> Chart:
     """Each round's points are the share done and the loss. Neighbours are averaged, to show the trend."""
     curves = []
-    for index, (name, points) in enumerate(rounds.items()):
-        bins = (np.array(points)[:, 0] * _LOSS_POINTS).astype(int)
-        done, loss = np.array([np.array(points)[bins == each].mean(axis=0) for each in np.unique(bins)]).T
+    for index, name in enumerate(sorted(rounds)):
+        points = np.array(rounds[name])
+        bins = np.unique((points[:, 0] * _LOSS_POINTS).astype(int), return_inverse=True)[1]
+        done, loss = (np.bincount(bins, values) / np.bincount(bins) for values in points.T)
         ink = _CHECK_INKS[index % len(_CHECK_INKS)] if name.startswith("Check") else "trace"
         curves.append(Curve(name, 100 * done, loss, ink))
     return Chart(

@@ -38,6 +38,7 @@ def finetune(
     """Tune a model on your own failures or recordings, and say whether that made it better."""
     from bdx_desktop.domain.run import RunSettings
     from bdx_desktop.domain.tuning import Goal, TuningOptions
+    from bdx_desktop.networks.cards import local_models_dir
     from bdx_desktop.networks.model_store import check_destination, check_name, save_local
     from bdx_desktop.workflows.tuning.sources import listed_lives, listed_specimens
     from bdx_desktop.workflows.tuning.tune import starting_card, tune_on_lives, tune_on_specimens
@@ -50,6 +51,7 @@ def finetune(
         check_destination(out)
     if name is not None:
         check_name(name)
+        check_destination(local_models_dir() / name)
     choices = TuningOptions(model, seed, effort)
     starting_card(Goal.LIFE if runs else Goal.FAULTS, choices)
     settings = RunSettings(

@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from bdx_desktop.cli import options
-from bdx_desktop.cli.output import print_json, print_rows, print_table, progress_bar
-from bdx_desktop.domain.errors import SettingError
+from bdx_desktop.cli.output import print_failure, print_json, print_rows, print_table, progress_bar
+from bdx_desktop.domain.errors import ModelError, SettingError
 from bdx_desktop.domain.job import Job
 
 Data = Annotated[Path | None, Option(envvar="BDX_DATA", help="The folder with recordings/ and runs/.")]
@@ -26,9 +26,11 @@ def models(
     as_json: options.AsJson = False,
 ) -> None:
     """List the bundled models and your own, or print the cards of the named ones."""
-    from bdx_desktop.workflows.models import model_cards
+    from bdx_desktop.networks.cards import read_card
+    from bdx_desktop.workflows.tuning.library import all_models, checked
 
-    cards = model_cards(names)
+    shelved = [] if names else [*map(checked, all_models())]
+    cards = [*map(read_card, names or ()), *(each.card for each in shelved if each.card)]
     if as_json:
         for card in cards:
             print_json(asdict(card))
@@ -46,6 +48,10 @@ def models(
                 if value and key not in ("name", "scores", "config")
             ]
             print_table((card.name, ""), shown)
+    damaged = [each for each in shelved if each.problem]
+    for each in damaged:
+        print_failure(each.name, ModelError(each.problem), as_json)
+    raise typer.Exit(int(bool(damaged)))
 
 
 def train(

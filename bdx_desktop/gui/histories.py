@@ -48,7 +48,7 @@ class History:
             return "neutral", "neutral", "Needs settings"
         if self.error:
             return "error", "danger", "No forecast" if self.run else "Could not be opened"
-        if self.run is None or self.forecast is None:
+        if self.task or self.forecast is None:
             return "waiting", "neutral", "Forecasting…" if self.run else "Reading the history…"
         outlook = outlook_of(self.forecast)
         return outlook.tone, outlook.tone, outlook.heading

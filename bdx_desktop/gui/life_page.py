@@ -14,13 +14,12 @@ from bdx_desktop.domain.forecast import Forecast
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.run import Run
 from bdx_desktop.domain.signal import Recording
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.histories import Histories, History
 from bdx_desktop.gui.life_strip import LifeStrip
 from bdx_desktop.gui.life_tab import LifeTab
-from bdx_desktop.gui.plot import Context
-from bdx_desktop.gui.recording_page import StatusPage
 from bdx_desktop.gui.report_dialog import ReportDialog
-from bdx_desktop.gui.verdict_card import figures
+from bdx_desktop.gui.status_page import StatusPage
 from bdx_desktop.gui.widgets import (
     STRETCH,
     IconLabel,
@@ -28,6 +27,7 @@ from bdx_desktop.gui.widgets import (
     button,
     card,
     column,
+    figures,
     frame,
     label,
     row,
@@ -42,16 +42,17 @@ class OutlookCard(QScrollArea):
         super().__init__()
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(290)
-        self.heading = label()
+        self.setMinimumWidth(250)
+        self.heading, self.provisional = label(), ""
 
     def show_forecast(self, forecast: Forecast, provisional: str = "") -> None:
         """`provisional` says why this is not the outlook at the last reading."""
+        self.provisional = provisional
         outlook = outlook_of(forecast, None if provisional else datetime.now())
         self.heading = label(outlook.heading, "verdict", outlook.tone, wrap=True)
         cards = [
             card(
-                *([label(provisional, "caption")] if provisional else []),
+                *([label(provisional, "caption", wrap=True)] if provisional else []),
                 row(IconLabel(outlook.tone, outlook.tone, 28), self.heading, spacing=10),
                 label(outlook.action, wrap=True),
                 tone=outlook.tone,
@@ -88,6 +89,7 @@ class LifePage(QWidget):
         tabs = QTabWidget()
         tabs.addTab(scrolling(self.tab), "Life")
         tabs.setCornerWidget(frame(row(self.tab.transport)))
+        tabs.setMinimumWidth(505)
         self.result = QSplitter(handleWidth=10, childrenCollapsible=False)
         self.result.addWidget(self.card)
         self.result.addWidget(tabs)
@@ -116,16 +118,17 @@ class LifePage(QWidget):
         if forecast is None:
             self.tab.clear()
             self._shown = None
+        self.strip.show_history(history)
         if history is None:
             return
         self._show_header(history)
-        self.strip.show_history(history)
         if forecast is None:
             self.status.show_document(history)
-        elif forecast is not self._shown:
-            self._shown = forecast
-            self.tab.show_forecast(forecast, interactive=history.run is not None)
-            self._show_outlook(forecast)
+        else:
+            if forecast is not self._shown:
+                self._shown = forecast
+                self.tab.show_forecast(forecast, interactive=history.run is not None)
+            self._show_outlook(forecast.head(self.tab.count))
         self._body.setCurrentWidget(self.result if forecast else self.status)
 
     def reload(self) -> None:
@@ -173,6 +176,8 @@ class LifePage(QWidget):
         assert self.history
         if self.history.run is None:
             provisional = f"Still reading: {len(forecast.run):,} so far"
+        elif self.history.task:
+            provisional = "Forecasting again. This is the earlier result."
         else:
             provisional = "Replay: as it stood then" if len(forecast.run) < len(self.history.run) else ""
         self.card.show_forecast(forecast, provisional)

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from bdx_desktop.domain.errors import SettingError
-from bdx_desktop.domain.run import ChannelNeeded, RunSettings
+from bdx_desktop.domain.run import ChannelNeeded, Run, RunSettings
 from bdx_desktop.gui.histories import Histories, History
-from bdx_desktop.gui.settings_strip import Field
 from bdx_desktop.gui.typed_numbers import RATE_SUFFIXES, optional_number
-from bdx_desktop.gui.widgets import Picker, button, column, label, row, set_tone
+from bdx_desktop.gui.widgets import Field, Picker, button, column, label, row, set_tone
 from bdx_desktop.readers.run_names import SECONDS_IN
 from bdx_desktop.workflows.forecast import life_models
+from bdx_desktop.workflows.outlook import duration_text
 
 _INTERVAL_UNITS = dict(sorted(SECONDS_IN.items(), key=lambda unit: -len(unit[0])))
 _DEFAULT_MODEL = "Default"
@@ -27,7 +28,7 @@ class LifeStrip(QFrame):
         self._histories = histories
         self._history: History | None = None
         self.channel = Picker()
-        self.interval = QLineEdit(placeholderText="Such as 10 min")
+        self.interval = QLineEdit()
         self.rate = QLineEdit(placeholderText="Not set")
         self.model = Picker()
         self.list_models()
@@ -62,8 +63,10 @@ class LifeStrip(QFrame):
         for name in (None, *life_models()):
             self.model.addItem(name or _DEFAULT_MODEL, name)
 
-    def show_history(self, history: History) -> None:
+    def show_history(self, history: History | None) -> None:
         same, self._history = history is self._history, history
+        if history is None:
+            return
         run, settings = history.run, history.settings
         asked = history.error.setting if isinstance(history.error, SettingError) else ""
         choices = history.error.choices if isinstance(history.error, ChannelNeeded) else ()
@@ -80,6 +83,7 @@ class LifeStrip(QFrame):
         for editor, text in texts.items():
             if not (same and editor.isModified()):
                 editor.setText(text)
+        self.interval.setPlaceholderText(interval_hint(run))
         self.problem.setVisible(same and not self.problem.isHidden())
         self.model.setCurrentIndex(max(self.model.findData(history.model), 0))
         self.automatic.setVisible(history.onset_index is not None)
@@ -93,11 +97,7 @@ class LifeStrip(QFrame):
             "interval_s": f"From {run.timed_by}" if run else "",
             "sample_rate_hz": "A trend table has none" if is_table else "",
             "model": f"Using {history.forecast.model}" if history.forecast else "",
-            "onset": ""
-            if not onset
-            else "Set by hand"
-            if onset.by_user
-            else f"Found at reading {onset.index}",
+            "onset": ("Set by hand" if onset.by_user else f"Found at reading {onset.index}") if onset else "",
         }
         for name, field in self.fields.items():
             field.source.setText("Needs your answer" if name == asked else sources.get(name, ""))
@@ -146,6 +146,11 @@ class LifeStrip(QFrame):
         assert self._history
         self._history.settings = settings
         self._histories.reload(self._history)
+
+
+def interval_hint(run: Run | None) -> str:
+    """The usual interval of a run that has its own times."""
+    return duration_text(float(np.median(np.diff(run.time_h)))) if run and len(run) > 1 else "Such as 10 min"
 
 
 def typed_interval(editor: QLineEdit) -> float | None:

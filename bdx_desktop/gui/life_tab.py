@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from dataclasses import replace
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
+from bdx_desktop.charts.chart import Chart, Range
 from bdx_desktop.charts.life_charts import ONSET_INK, LifeCharts, indicators_of
 from bdx_desktop.domain.forecast import Forecast
 from bdx_desktop.domain.run import INDICATOR_LABELS
 from bdx_desktop.gui import style
-from bdx_desktop.gui.plot import Context, Plot
+from bdx_desktop.gui.context import Context
+from bdx_desktop.gui.plot import Plot
 from bdx_desktop.gui.transport import Transport
-from bdx_desktop.gui.widgets import Choice, Picker, column
+from bdx_desktop.gui.widgets import Choice, Picker, chip, column
 
 _REPLAY_S = 12.0
 _IN_TIME, _AS_SHARE = "Time", "Share"
+# A shorter share of the time axis is too narrow to read a forecast from.
+_LEAST_DAMAGE_SHARE = 0.25
 
 
 class LifeTab(QWidget):
@@ -31,18 +37,19 @@ class LifeTab(QWidget):
         super().__init__()
         self.charts: LifeCharts | None = None
         self.count = self._clicked_reading = 0
+        self._opening_span: Range = (0.0, 1.0)
         self.indicator = Picker(name="Health indicator")
         self.indicator.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.measure = Choice((_IN_TIME, _AS_SHARE))
-        self.health, self.remaining, self.waterfall = (
-            Plot(context, self.indicator),
-            Plot(context, self.measure),
-            Plot(context),
-        )
+        self.close_up = chip("Close-up")
+        self.close_up.setToolTip("Show only the time around the damage, and not the whole history")
+        self.health = Plot(context, self.close_up, self.indicator)
+        self.remaining, self.waterfall = Plot(context, self.measure), Plot(context)
         self.plots = (self.health, self.remaining, self.waterfall)
         self.transport = Transport(self._position_text)
         self.transport.setProperty("role", "")
-        self.transport.setFixedWidth(600)
+        self.transport.setToolTip("Replay the history: see the forecast as it stood at each reading")
+        self.transport.setFixedWidth(450)
         self.transport.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         self.handle = pg.InfiniteLine(movable=True)
         self.handle.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -51,7 +58,8 @@ class LifeTab(QWidget):
         # A double click resets the zoom, so its first click must not open a snapshot.
         self._click = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
         stack = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
-        for plot in self.plots:
+        for plot, least_height in zip(self.plots, (150, 150, 110), strict=True):
+            plot.setMinimumHeight(least_height)
             stack.addWidget(plot)
         stack.setSizes([360, 360, 280])
         self.setLayout(column(stack))
@@ -62,16 +70,19 @@ class LifeTab(QWidget):
         self.handle.sigDragged.connect(self._dragged)
         self.handle.sigPositionChangeFinished.connect(self._place_handle)
         self._click.timeout.connect(self._open_snapshot)
-        self.health.canvas.span_changed.connect(self.waterfall.canvas.set_span)
-        self.waterfall.canvas.span_changed.connect(self.health.canvas.set_span)
-        self.waterfall.canvas.double_clicked.connect(self.health.reset_view)
+        self.close_up.clicked.connect(self._fit_time_axes)
         for plot in self.plots:
+            plot.canvas.span_changed.connect(self._show_span)
             plot.canvas.clicked.connect(self._clicked)
             plot.canvas.double_clicked.connect(self._click.stop)
 
     def show_forecast(self, forecast: Forecast, interactive: bool) -> None:
         run, chosen = forecast.run, self.indicator.currentData()
+        is_new = not self.charts or self.charts.forecast.run.time_s is not run.time_s
         self.charts, self.count = LifeCharts(forecast), len(run)
+        self.close_up.setVisible(forecast.onset is not None)
+        if is_new:
+            self.close_up.setChecked(interactive and self.charts.damage_share < _LEAST_DAMAGE_SHARE)
         self.indicator.clear()
         for name in indicators_of(run):
             self.indicator.addItem(INDICATOR_LABELS[name], name)
@@ -83,35 +94,48 @@ class LifeTab(QWidget):
         self.transport.load(_REPLAY_S * interactive)
         self.transport.seek(_REPLAY_S)
         self.transport.blockSignals(False)
-        self._draw()
-        if not self.handle.moving:
+        if self.handle.moving:
+            self._draw()
+        else:
             self._fit_time_axes()
 
     def clear(self) -> None:
         self.transport.pause()
         self._click.stop()
         self.charts = None
+        for plot in self.plots:
+            plot.show_message()
 
     def reset_views(self) -> None:
-        for plot in (self.health, self.remaining):
-            plot.reset_view()
+        self._show_span(*self._opening_span)
+
+    def _show_span(self, low: float, high: float) -> None:
+        for plot in self.plots:
+            if not np.allclose(plot.canvas.span, (low, high), 0, 1e-9 * (high - low)):
+                plot.canvas.set_span(low, high)
 
     def _fit_time_axes(self) -> None:
-        """The waterfall ends now, yet shares the health plot's axis, which goes on to the failure."""
-        span = self.health.chart.opening_span
-        self.waterfall.canvas.set_limits(span)
-        self.health.show_chart(self.health.chart)
-        self.waterfall.canvas.set_span(*span)
+        """The three plots share one, which goes on to the projected failure."""
+        assert self.charts
+        self._opening_span = self.charts.damage_span if self.close_up.isChecked() else self.charts.span
+        with ExitStack() as unlinked:
+            for plot in self.plots:
+                unlinked.enter_context(QSignalBlocker(plot.canvas))
+                plot.canvas.set_limits(self.charts.span)
+            self.reset_views()
+        self._draw()
+
+    def _show(self, plot: Plot, chart: Chart) -> None:
+        plot.show_chart(replace(chart, x_range=self._opening_span), keep_view=True)
 
     def _draw(self) -> None:
         assert self.charts
         health = self.charts.health(self.count, self.indicator.currentData() or "rms")
         hints = ["Drag the onset to move it."] * bool(self.charts.forecast.onset)
-        hints += ["Click a reading for its diagnosis."] * bool(self.charts.forecast.run.snapshots)
-        self.health.show_chart(replace(health, caption=health.caption or " ".join(hints)), keep_view=True)
-        remaining = self.charts.remaining(self.count, as_share=self.measure.value == _AS_SHARE)
-        self.remaining.show_chart(remaining, keep_view=remaining.x_range == self.remaining.chart.x_range)
-        self.waterfall.show_chart(self.charts.waterfall(self.count), keep_view=True)
+        hints += ["Click a reading to diagnose it."] * bool(self.charts.forecast.run.snapshots)
+        self._show(self.health, replace(health, caption=health.caption or " ".join(hints)))
+        self._show(self.remaining, self.charts.remaining(self.count, self.measure.value == _AS_SHARE))
+        self._show(self.waterfall, self.charts.waterfall(self.count))
         if not self.handle.moving:
             self._place_handle()
 
@@ -135,7 +159,7 @@ class LifeTab(QWidget):
     def _position_text(self, position_s: float) -> str:
         if self.charts is None or not self.transport.isEnabled():
             return ""
-        return f"Replay: {self._count_at(position_s):,} of {len(self.charts.x):,} readings"
+        return f"{self._count_at(position_s):,} of {len(self.charts.x):,}"
 
     def _replay(self, position_s: float) -> None:
         if self.charts and (count := self._count_at(position_s)) != self.count:

@@ -91,7 +91,7 @@ def save_model_files(weights: bytes, card: ModelCard, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / CARD_FILE) as card_path, replacing(folder / WEIGHTS_FILE) as weights_path:
         weights_path.write_bytes(weights)
-        card_path.write_text(json.dumps(stored, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        card_path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
 
 def _remedy(path: Path) -> str:

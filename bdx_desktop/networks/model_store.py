@@ -56,6 +56,10 @@ def check_destination(folder: Path) -> None:
         nearest = next(path for path in (folder, *folder.parents) if path.exists())
         if not nearest.is_dir():
             raise ExportError(f"{nearest} is a file. {remedy}")
+        if not os.access(nearest, os.W_OK):
+            raise ExportError(
+                f"{nearest} is read-only. Choose another folder, or get permission to write there."
+            )
         held = {path.name for path in folder.iterdir()} if folder == nearest else set()
     if held and not (held == {CARD_FILE, WEIGHTS_FILE} and read_card(folder).tuned_from):
         raise ExportError(f"{folder} holds other files, which BDX will not overwrite. {remedy}")

@@ -1,5 +1,6 @@
 """A run kept as a folder with a file for each snapshot."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -15,7 +16,7 @@ from bdx_desktop.dsp.indicators import MIN_SAMPLES
 from bdx_desktop.readers.files import read_recording
 from bdx_desktop.readers.run_builder import MAX_READINGS, Reading, assemble, each_read, measure_like
 from bdx_desktop.readers.run_clock import choose_clock
-from bdx_desktop.readers.run_names import Entry, series
+from bdx_desktop.readers.run_names import Entry, natural_key, series
 
 _DOCUMENTS = frozenset({".md", ".pdf", ".png", ".jpg", ".jpeg", ".ini", ".db", ".json", ".zip", ".docx"})
 _NAMES_SHOWN = 3
@@ -26,7 +27,8 @@ def read_folder(folder: Path, settings: RunSettings, progress: Progress) -> Iter
     try:
         entries, strays = series(_files(folder), dates_matter=settings.interval_s is None)
     except (ReadError, OSError) as error:
-        raise ReadError(f"Cannot read {folder.resolve().name}: {error}.") from error
+        cause = getattr(error, "strerror", None) or error
+        raise ReadError(f"Cannot read {folder.resolve().name}: {cause}.") from error
     left_out = {path.name: "not part of the series" for path in strays}
     readings: dict[float, Reading] = {}
     usable = _from_first_readable(entries, settings.signal, left_out, progress)
@@ -95,10 +97,28 @@ def _too_few(folder: Path, usable: int, count: int, left_out: dict[str, str]) ->
     )
 
 
+def bearing_folders(path: Path) -> list[Path]:
+    """The folders inside, if it is a folder that holds several in place of snapshots."""
+    try:
+        files, folders = _contents(path)
+    except OSError:
+        return []
+    return folders if len(files) < 2 <= len(folders) else []
+
+
+def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
+    with os.scandir(folder) as listing:
+        visible = [
+            (folder / each.name, each) for each in listing if not each.name.startswith((".", "~$", "__"))
+        ]
+    files = [path for path, each in visible if path.suffix.casefold() not in _DOCUMENTS and each.is_file()]
+    return files, sorted(
+        (path for path, each in visible if each.is_dir()), key=lambda path: natural_key(path.name)
+    )
+
+
 def _files(folder: Path) -> list[Path]:
-    visible = [path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__"))]
-    files = [path for path in visible if path.suffix.casefold() not in _DOCUMENTS and path.is_file()]
-    folders = sorted(path for path in visible if path.is_dir())
+    files, folders = _contents(folder)
     if len(files) > MAX_READINGS:
         raise ReadError(f"it holds over {MAX_READINGS:,} files. Keep a part of them in another folder")
     if len(files) < 2 and len(folders) == 1:

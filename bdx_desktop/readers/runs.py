@@ -1,5 +1,6 @@
 """Opens a run of any supported kind."""
 
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,7 +25,7 @@ def read_run(
 ) -> Run:
     """While a long run is read, `on_partial` receives what there is of it, a few times a second."""
     path = Path(path)
-    if path.is_dir():
+    if _is_folder(path):
         stages = read_folder(path, settings, progress)
     elif is_matrix_format(head := _head(path)):
         stages = read_matrix(path, head, settings, progress)
@@ -41,7 +42,7 @@ def read_run(
 
 def holds_run(path: Path) -> bool:
     """A quick look, to tell a history from one recording. What cannot be read counts as a recording."""
-    if path.is_dir():
+    if _is_folder(path):
         return True
     try:
         head = _head(path)
@@ -49,6 +50,10 @@ def holds_run(path: Path) -> bool:
             return has_many_rows(path, head) if is_matrix_format(head) else is_trend_table(path, head)
     except ReadError:
         return False
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir fails inside a closed folder.
 
 
 def _head(path: Path) -> bytes:

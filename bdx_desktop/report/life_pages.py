@@ -29,9 +29,9 @@ from bdx_desktop.workflows.outlook import outlook_of
 
 _FACTS_PER_ROW = 3
 _READING_THE_CURVE = (
-    "Each point is the forecast as it stood at that reading, from that reading and earlier ones alone. The "
-    "shaded band is the 80% interval; the replace-by time is its lower end. "
-    "Times are calendar time at the machine's usual duty."
+    "A close-up of the time around the damage. Each point is the forecast as it stood at that reading, from "
+    "that reading and earlier ones alone. The shaded band is the 80% interval; the replace-by time is its "
+    "lower end. Times are calendar time at the machine's usual duty."
 )
 
 

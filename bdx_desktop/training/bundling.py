@@ -23,9 +23,9 @@ DATA = (
 )
 LIMITS = [
     "It has learned the individual bearings of one test rig, so its opinion counts only on signals whose "
-    "spectrum is as close to a training recording as `familiar_within_db`.",
+    "spectrum is close to that of a training recording.",
     "Its scores here are on later stretches of the training recordings, and are no claim of accuracy. "
-    "docs/networks.md has the figures for held-out bearings and other rigs.",
+    "The manual has the figures for held-out bearings and other rigs.",
     "It has no class for a cage fault or for two faults at once.",
 ]
 

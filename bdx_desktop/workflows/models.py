@@ -10,14 +10,8 @@ from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.model_card import ModelCard
 from bdx_desktop.domain.progress import SILENT, Progress
-from bdx_desktop.networks.cards import read_card
 from bdx_desktop.training import recipes, studies
 from bdx_desktop.workflows import studies as verdict_studies
-from bdx_desktop.workflows.tuning.library import all_models
-
-
-def model_cards(names: list[str] | None = None) -> list[ModelCard]:
-    return [read_card(name) for name in names] if names else [m.card for m in all_models() if m.card]
 
 
 def train_model(name: str, job: Job, progress: Progress = SILENT) -> ModelCard:

@@ -128,11 +128,17 @@ def _next_reading_hours(forecast: Forecast) -> float | None:
     usual_h = float(np.median(np.diff(time_h[-20:]))) if len(time_h) > 1 else 0.0
     if stage in (Stage.RISING, Stage.TOO_FEW):
         # A rise that shows between two readings may be much quicker than their spacing.
-        calm = [earlier in (Stage.STEADY, Stage.LEARNING) for earlier in forecast.stages]
-        usual_h = min(usual_h, (time_h[-1] - time_h[np.flatnonzero(calm).max(initial=0)]) / 4)
+        usual_h = min(usual_h, (time_h[-1] - time_h[_last_calm(forecast)]) / 4)
     elif stage in (Stage.DEGRADING, Stage.OVERDUE):
         usual_h = min(usual_h, forecast.rul_low_hours[-1] / 2)
     return float(usual_h) or None
+
+
+def _last_calm(forecast: Forecast) -> int:
+    latest_first = reversed(range(len(forecast.stages)))
+    return next(
+        (index for index in latest_first if forecast.stages[index] in (Stage.STEADY, Stage.LEARNING)), 0
+    )
 
 
 def _facts(forecast: Forecast) -> list[tuple[str, str]]:
@@ -155,7 +161,7 @@ def _facts(forecast: Forecast) -> list[tuple[str, str]]:
 
 def baseline_of(forecast: Forecast, indicator: str) -> float | None:
     """An indicator's healthy median."""
-    stop = forecast.onset.index if forecast.onset else len(forecast.run)
+    stop = forecast.onset.index if forecast.onset else _last_calm(forecast) + 1
     stretch = slice(baseline_start(forecast.steps), stop)
     values = forecast.run.indicators[indicator][stretch][forecast.running[stretch]]
     healthy = healthy_stretch(values[np.isfinite(values)])

@@ -61,6 +61,30 @@ def test_the_forecast_follows_the_dragged_onset(qtbot, page, settle):
     assert page.history.forecast.onset == found.onset
 
 
+def test_the_plots_share_one_time_axis(page, settle):
+    def spans():
+        return [pytest.approx(plot.canvas.span) for plot in page.tab.plots]
+
+    assert [page.tab.charts.span] * 3 == spans()
+    page.tab.remaining.canvas.set_span(100, 120)
+    assert spans() == [(100, 120)] * 3
+    page.tab.close_up.click()
+    low, high = page.tab.waterfall.canvas.span
+    assert spans() == [(low, high)] * 3
+    assert 50 < low < 2 * page.history.forecast.onset.index
+
+
+def test_an_outdated_outlook_says_so(window, page, settle):
+    page.strip.place_onset(30)
+    assert (page.history.status[2], page.card.provisional[:17]) == ("Forecasting…", "Forecasting again")
+    settle()
+    assert (page.history.status[2][:9], page.card.provisional) == ("Degrading", "")
+
+
+def test_the_page_fits_a_small_screen(window, page):
+    assert window.minimumSizeHint().width() <= 960
+
+
 def test_replay_shows_only_what_was_known(page):
     page.tab.transport.seek(5)
     assert page.card.heading.text() == "No degradation seen"

@@ -1,25 +1,28 @@
+import shutil
 import threading
 from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
 from pypdf import PdfReader
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWizard
 
 from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.plant import Replacement, Target
 from bdx_desktop.domain.signal import Recording, Signal
 from bdx_desktop.gui.tuning.models_page import AssignDialog, DeleteDialog
-from bdx_desktop.networks.cards import local_names
+from bdx_desktop.locations import MODELS_DIR
+from bdx_desktop.networks.cards import local_models_dir, local_names
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.report.life_pages import write_life_report
 from bdx_desktop.simulation.demo import motor_waveform
 from bdx_desktop.workflows.demo import DEMO_BEARING
+from bdx_desktop.workflows.plant.assessing import forecast_for
 from bdx_desktop.workflows.plant.editing import points, replace_bearing
 from bdx_desktop.workflows.plant.importing import add_recording
 from bdx_desktop.workflows.plant.runs import point_history
-from bdx_desktop.workflows.plant.status import forecast_for
 
 Button = QWizard.WizardButton
 
@@ -148,6 +151,34 @@ def test_the_whole_wizard_then_a_forecast_a_report_and_the_models_page(
     page.import_from(tables[0])
     user.wait()
     assert "not a BDX model" in page.banner.message.text()
+
+
+def test_a_dropped_folder_of_bearings_gives_a_row_for_each(user, tmp_path):
+    for bearing in range(1, 12):
+        (folder := tmp_path / "rig" / f"Bearing {bearing}").mkdir(parents=True)
+        for day in (1, 2):
+            np.savetxt(folder / f"2024-05-0{day}.csv", np.random.default_rng(day).normal(size=300))
+    user.click(Button.NextButton)
+    page, dragged = user.wizard.data_page, QMimeData()
+    dragged.setUrls([QUrl.fromLocalFile(tmp_path / "rig")])
+    page.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dragged, Qt.LeftButton, Qt.NoModifier))
+    user.qtbot.waitUntil(lambda: page.table.rowCount() == 11)
+    page.table.selectRow(1)
+    user.click(page.remove)
+    rows = [(page.table.item(row, 0).text(), page.table.item(row, 1).text()) for row in range(10)]
+    assert rows == [(f"Bearing {number}", "2") for number in (1, *range(3, 12))]
+
+
+def test_a_damaged_model_is_marked_on_the_models_page_and_can_be_deleted(user, window, dialog):
+    folder = shutil.copytree(MODELS_DIR / "trend", local_models_dir() / "Pumps")
+    (folder / "weights.safetensors").unlink()
+    window.model_desk.show_models()
+    user.wait()
+    page = window.model_desk.models_page
+    assert (page.table.item(0, 3).text(), page.assign_button.isEnabled()) == ("Damaged", False)
+    user.click(page.delete_button)
+    user.click(dialog(DeleteDialog).confirm)
+    assert not folder.exists()
 
 
 def test_a_missing_interval_is_typed_once_for_all_runs(user, tables):

@@ -11,7 +11,7 @@ from bdx_desktop.domain.forecast import Stage
 from bdx_desktop.readers.runs import read_run
 from bdx_desktop.workflows.demo_run import demo_run
 from bdx_desktop.workflows.forecast import add_snapshot, forecast_run
-from bdx_desktop.workflows.outlook import duration_text, outlook_of
+from bdx_desktop.workflows.outlook import baseline_of, duration_text, outlook_of
 
 MODELS = ("trend", "dann-lstm", "ms-convlstm")
 
@@ -148,3 +148,9 @@ def test_the_demo_is_degrading():
 )
 def test_durations_read_as_people_say_them(hours, text):
     assert duration_text(hours) == text
+
+
+def test_an_unconfirmed_rise_is_no_part_of_the_baseline(trend):
+    forecast = forecast_run(trend([1.0, 1.0, 1.02, 1.04, 1.6]))
+    assert forecast.stages[-1] is Stage.RISING
+    assert baseline_of(forecast, "rms") == pytest.approx(1.01)

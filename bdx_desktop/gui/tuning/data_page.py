@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from bdx_desktop.domain.diagnosis import Verdict
@@ -22,17 +24,20 @@ if TYPE_CHECKING:
     from bdx_desktop.gui.tuning.wizard import TuningWizard
 
 _NAME, _SIZE, _ANSWER, _BEARING, _STATUS = range(5)
+_ROW_HEIGHT = 38
+# Each row has editors, and making many at once would stall the window.
+_ROWS_PER_TURN = 8
 _ENDINGS = (("Choose…", None), ("It failed", True), ("Removed, still running", False))
 _CONDITIONS = (("Unknown", None), *((each.replace("_", " ").capitalize(), each.value) for each in TEACHABLE))
 _RECORDINGS = (
-    "Add recordings of this machine, and say what was found in each bearing. Give recordings of the same "
-    "physical bearing the same name under Bearing, so that the test is fair."
+    "Add or drop recordings of this machine, and say what was found in each bearing. Give recordings of the "
+    "same physical bearing the same name under Bearing, so that the test is fair."
 )
 _WORDS = {
     Goal.LIFE: (
         "Which bearings should it learn from?",
-        "Add one history for each bearing, all from the same kind of machine. A bearing that was removed "
-        "while still running only shows that its life was at least that long.",
+        "Add or drop one history for each bearing, all from the same kind of machine. A bearing that was "
+        "removed while still running only shows that its life was at least that long.",
     ),
     Goal.FAULTS: ("Which recordings should it learn from?", _RECORDINGS),
     Goal.ALIGN: (
@@ -59,6 +64,10 @@ class DataPage(Page):
         listing.setToolTip("A table that names the files, as for “bdx finetune”")
         sources = row(self.add_files, self.add_folder, self.from_plant, listing, STRETCH, self.remove)
         self.fill(sources, self.table, self.strip, grows=self.table)
+        self.setAcceptDrops(True)
+        self._listed: list[Entry] = []
+        self._listing = QTimer(self, singleShot=True, interval=1)
+        self._listing.timeout.connect(self._list)
         self.shelf.listed.connect(self._list)
         self.shelf.changed.connect(self._refresh)
         self.table.itemSelectionChanged.connect(self._select)
@@ -67,7 +76,7 @@ class DataPage(Page):
     @property
     def selected(self) -> Entry | None:
         index = self.table.currentRow()
-        return self.shelf.entries[index] if 0 <= index < len(self.shelf.entries) else None
+        return self._listed[index] if 0 <= index < len(self._listed) else None
 
     def initializePage(self) -> None:
         is_life = self.shelf.goal is Goal.LIFE
@@ -87,7 +96,13 @@ class DataPage(Page):
         return not self.shelf.is_busy and not self.shelf.obstacle
 
     def add_paths(self, paths: Sequence[Path]) -> None:
-        self._add(self.shelf.goal, [Entry(path.name, path) for path in paths])
+        self._gather(partial(gathering.chosen_paths, paths))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.add_paths(self._asked([url.toLocalFile() for url in event.mimeData().urls()]))
 
     def add_list(self, path: Path) -> None:
         is_life = self.shelf.goal is Goal.LIFE
@@ -114,8 +129,8 @@ class DataPage(Page):
         self.add_paths(self._asked(QFileDialog.getOpenFileNames(self, "Add files", self._folder())[0]))
 
     def _ask_for_folder(self) -> None:
-        name = QFileDialog.getExistingDirectory(self, "Add one bearing's folder of snapshots", self._folder())
-        self.add_paths(self._asked([name]))
+        title = "Add a bearing's folder of snapshots, or a folder of such folders"
+        self.add_paths(self._asked([QFileDialog.getExistingDirectory(self, title, self._folder())]))
 
     def _ask_for_list(self) -> None:
         kinds = "Lists (*.csv *.tsv *.txt *.xlsx)"
@@ -132,14 +147,21 @@ class DataPage(Page):
         return paths
 
     def _list(self) -> None:
-        current, entries = self.table.currentRow(), self.shelf.entries
-        self.table.setRowCount(0)
-        self.table.setRowCount(len(entries))
-        for index, entry in enumerate(entries):
+        current, wanted = self.table.currentRow(), set(self.shelf.entries)
+        for index in reversed(range(len(self._listed))):
+            if self._listed[index] not in wanted:
+                del self._listed[index]
+                self.table.removeRow(index)
+        for entry in self.shelf.entries[len(self._listed) :][:_ROWS_PER_TURN]:
+            index = len(self._listed)
+            self._listed.append(entry)
+            self.table.insertRow(index)
             self.table.put(index, _NAME, entry.name)
             self._add_editors(index, entry)
             self._show(index, entry)
-        self.table.selectRow(min(max(current, 0), len(entries) - 1))
+        if len(self._listed) < len(wanted):
+            self._listing.start()
+        self.table.selectRow(min(max(current, 0), len(self._listed) - 1))
         self._select()
 
     def _add_editors(self, index: int, entry: Entry) -> None:
@@ -168,15 +190,15 @@ class DataPage(Page):
             index, _SIZE, f"{len(entry.run):,}" if entry.run else f"{seconds:.3g} s" if seconds else ""
         )
         self.table.put(index, _STATUS, *entry.status)
-        self.table.setRowHeight(index, 38 if len(entry.status[0]) < 100 else 70)
+        self.table.setRowHeight(index, max(_ROW_HEIGHT, self.table.sizeHintForRow(index)))
 
     def _select(self) -> None:
         self.remove.setEnabled(self.selected is not None)
         self.strip.show_entry(self.selected)
 
     def _refresh(self, entry: Entry | None) -> None:
-        if entry in self.shelf.entries:
-            self._show(self.shelf.entries.index(entry), entry)
+        if entry in self._listed:
+            self._show(self._listed.index(entry), entry)
             if entry is self.selected:
                 self._select()
         unread = sum(each.error is not None for each in self.shelf.entries)

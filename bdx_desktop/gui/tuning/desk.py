@@ -65,8 +65,9 @@ class ModelDesk:
         workspace = self._window.workspace
         if "life_page" in vars(workspace):
             workspace.life_page.strip.list_models()
+        offered = life_models()
         for history in workspace.histories.all:
-            if history.model not in life_models():
+            if history.model not in offered:
                 history.model = None
             workspace.histories.update(history)
         if (classifier := chosen_for_files("diagnose")) != self._classifier:

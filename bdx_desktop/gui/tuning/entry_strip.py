@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.run import RunSettings
 from bdx_desktop.domain.tuning import Goal
-from bdx_desktop.gui.life_strip import typed_interval, typed_rate
+from bdx_desktop.gui.life_strip import interval_hint, typed_interval, typed_rate
 from bdx_desktop.gui.tuning.shelf import Entry, Shelf
 from bdx_desktop.gui.widgets import STRETCH, Picker, label, row, set_tone
 
@@ -25,7 +25,7 @@ class EntryStrip(QWidget):
         self._shelf = shelf
         self._entry: Entry | None = None
         self.channel = Picker(name="Channel")
-        self.interval = QLineEdit(placeholderText="Such as 10 min")
+        self.interval = QLineEdit()
         self.rate = QLineEdit(placeholderText="Not set")
         self._interval_caption = label("Time between readings", "muted")
         for editor in (self.channel, self.interval, self.rate):
@@ -58,7 +58,7 @@ class EntryStrip(QWidget):
         self.channel.addItems(entry.channels if entry else ())
         self.channel.setCurrentText(run.channel if run else signal.name if signal else "")
         rate_hz = settings.signal.sample_rate_hz or getattr(run or signal, "sample_rate_hz", None)
-        self.interval.setPlaceholderText("From the data" if run else "Such as 10 min")
+        self.interval.setPlaceholderText(interval_hint(run))
         for editor, text, setting in (
             (self.interval, f"{settings.interval_s:g} s" if settings.interval_s else "", "interval_s"),
             (self.rate, f"{rate_hz:g}" if rate_hz else "", "sample_rate_hz"),

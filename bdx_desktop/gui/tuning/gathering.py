@@ -1,7 +1,8 @@
-"""Jobs that turn a list, or the plant's replaced bearings, into the wizard's entries."""
+"""Jobs that turn files, a list, or the plant's replaced bearings, into the wizard's entries."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,13 @@ from bdx_desktop.gui.tuning.shelf import Entry
 
 if TYPE_CHECKING:
     from bdx_desktop.plant.file import Plant
+
+
+def chosen_paths(paths: Sequence[Path], progress: Progress) -> list[Entry]:
+    """A folder of bearings' folders stands for each of those."""
+    from bdx_desktop.readers.run_folder import bearing_folders
+
+    return [Entry(each.name, each) for path in paths for each in bearing_folders(path) or [path]]
 
 
 def plant_runs(plant: Plant, progress: Progress) -> list[Entry]:

@@ -8,9 +8,8 @@ from PySide6.QtGui import QIntValidator
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton
 
 from bdx_desktop.domain.tuning import Goal, TuningOptions
-from bdx_desktop.gui.dialog import form
 from bdx_desktop.gui.tuning.parts import Page
-from bdx_desktop.gui.widgets import STRETCH, Picker, button, card, label, row
+from bdx_desktop.gui.widgets import STRETCH, Field, Picker, button, card, frame, label, row
 
 if TYPE_CHECKING:
     from bdx_desktop.gui.tuning.wizard import TuningWizard
@@ -18,8 +17,7 @@ if TYPE_CHECKING:
 _GOALS = {
     Goal.LIFE: (
         "Better forecasts of remaining life",
-        "You need the histories of bearings that ran to failure on this kind of machine. "
-        "With three or more, BDX can tell whether it helped.",
+        "You need the histories of bearings that failed on this kind of machine: three or more.",
     ),
     Goal.FAULTS: (
         "Teach the fault classifier this machine",
@@ -54,11 +52,11 @@ class GoalPage(Page):
             cards.append(card(choice, needs))
         self.model, self.effort, self.seed = Picker(), Picker(_EFFORTS), QLineEdit("0")
         self.seed.setValidator(QIntValidator(0, 999, self))
-        for editor in (self.model, self.effort, self.seed):
-            editor.setFixedWidth(220)
-        self.advanced = card(
-            form({"Start from": self.model, "Training of a network": self.effort, "Random seed": self.seed})
-        )
+        editors = {"Start from": self.model, "Training of a network": self.effort, "Random seed": self.seed}
+        fields = row(spacing=12)
+        for caption, editor in editors.items():
+            fields.addWidget(Field(caption, editor), 1)
+        self.advanced = frame(fields)
         self.advanced.hide()
         self.fold = button("Show advanced options", self._toggle_advanced, "link")
         self.fill(*cards, row(self.fold, STRETCH), self.advanced, STRETCH)

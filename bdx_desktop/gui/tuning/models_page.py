@@ -11,10 +11,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from bdx_desktop.domain.plant import Machine
+from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.dialog import Dialog
 from bdx_desktop.gui.notices import Banner
-from bdx_desktop.gui.plot import Context
-from bdx_desktop.gui.tuning.parts import Table, UserChooser
+from bdx_desktop.gui.tuning.parts import Table, UserChooser, fit_to_screen
 from bdx_desktop.gui.widgets import (
     STRETCH,
     ask_save_path,
@@ -26,10 +26,11 @@ from bdx_desktop.gui.widgets import (
     row,
     scrolling,
 )
-from bdx_desktop.networks.cards import CARD_FILE
+from bdx_desktop.networks.cards import CARD_FILE, PUBLISHED_MODELS
 from bdx_desktop.networks.model_store import MODEL_SUFFIX
+from bdx_desktop.workflows.forecast import DEFAULT_MODEL
 from bdx_desktop.workflows.tuning.assignment import NOBODY, Users, assign, delete_model, machines_of, users_of
-from bdx_desktop.workflows.tuning.library import Shelved, all_models
+from bdx_desktop.workflows.tuning.library import Shelved, all_models, checked
 from bdx_desktop.workflows.tuning.sharing import export_model, import_model
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class ModelsPage(QDialog):
         self.models: list[Shelved] = []
         self._machines: list[Machine] = []
         self.banner = Banner()
-        self.table = Table(("Model", "Origin", "For", "Assigned to"), wide=3)
+        self.table = Table(("Model", "Origin", "For", "Used for"), wide=3)
         self.table.setFixedWidth(540)
         for index, width in enumerate((190, 80, 95)):
             self.table.setColumnWidth(index, width)
@@ -98,8 +99,7 @@ class ModelsPage(QDialog):
         layout.setStretchFactor(body, 1)
         self.setLayout(column(layout, self.banner, spacing=0))
         self.table.itemSelectionChanged.connect(self._show_card)
-        room = self.screen().availableGeometry()
-        self.resize(min(1080, room.width()), min(620, room.height() - 40))
+        fit_to_screen(self)
         self._show_card()
 
     @property
@@ -110,7 +110,7 @@ class ModelsPage(QDialog):
     def refresh(self, select: str = "") -> None:
         plant, wanted = self._open_plant(), select or (self.selected.name if self.selected else "")
         self._context.workers.background.submit(
-            lambda _: (all_models(), machines_of(plant)),
+            lambda _: ([*map(checked, all_models())], machines_of(plant)),
             lambda found: self._list(wanted, *found),
             self.banner.show_error,
             "Listing the models",
@@ -184,7 +184,7 @@ class ModelsPage(QDialog):
             self.table.put(
                 index, 2, ", ".join(_TASKS.get(t, t) for t in model.card.tasks) if model.card else ""
             )
-            self.table.put(index, 3, ", ".join(self._users(model)))
+            self.table.put(index, 3, ", ".join(self._users(model)) or _standing(model))
         self.table.selectRow(next((i for i, model in enumerate(self.models) if model.name == wanted), 0))
         self._show_card()
 
@@ -204,6 +204,19 @@ class ModelsPage(QDialog):
             self._card.addStretch(1)
 
 
+def _standing(model: Shelved) -> str:
+    """What a model does without being assigned."""
+    if model.card is None:
+        return "Damaged"
+    if not model.is_own and "diagnose" in model.card.tasks:
+        return "A second opinion" if model.name in PUBLISHED_MODELS else "Every diagnosis"
+    return "Forecasts, by default" if model.name == DEFAULT_MODEL else "Nothing yet"
+
+
+def _listed(lines: list[str]) -> str:
+    return "\n".join(f"• {line}" if len(lines) > 1 else line for line in lines)
+
+
 def _sections(model: Shelved) -> dict[str, str]:
     if (card := model.card) is None:
         return {"It cannot be used": model.problem}
@@ -213,9 +226,9 @@ def _sections(model: Shelved) -> dict[str, str]:
         "What it does": card.summary,
         "How well": f"{verdict} {card.scores.get('summary', '')}" if card.tuned_from else scores,
         "What it learned from": card.data,
-        "Limits": "\n".join(card.limits),
+        "Limits": _listed(card.limits),
         "What it is given": card.preprocessing,
-        "Readings of its paper": "\n".join(card.readings),
+        "Readings of its paper": _listed(card.readings),
         "Version": card.version,
     }
     return {heading: text for heading, text in sections.items() if text}

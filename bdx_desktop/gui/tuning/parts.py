@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
@@ -25,6 +25,10 @@ from bdx_desktop.workflows.tuning.library import Task
 
 if TYPE_CHECKING:
     from bdx_desktop.gui.tuning.wizard import TuningWizard
+
+
+def fit_to_screen(window: QWidget) -> None:
+    window.resize(QSize(1080, 620).boundedTo(window.screen().availableSize() - QSize(16, 40)))
 
 
 class Page(QWizardPage):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -10,9 +11,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget, QWizard
 
 from bdx_desktop.domain.tuning import Goal
-from bdx_desktop.gui.plot import Context
+from bdx_desktop.gui.context import Context
+from bdx_desktop.gui.interpreter import empty_when_destroyed
 from bdx_desktop.gui.tuning.data_page import DataPage
 from bdx_desktop.gui.tuning.goal_page import GoalPage
+from bdx_desktop.gui.tuning.parts import fit_to_screen
 from bdx_desktop.gui.tuning.result_page import ResultPage
 from bdx_desktop.gui.tuning.review_page import ReviewPage
 from bdx_desktop.gui.tuning.save_page import SavePage
@@ -34,7 +37,7 @@ class TuningWizard(QWizard):
 
     def __init__(self, context: Context, open_plant: Callable[[], Plant | None], parent: QWidget) -> None:
         super().__init__(parent)
-        self.context, self._open_plant = context, open_plant
+        self.context, self._open_plant = replace(context, subject="Fine-tuning"), open_plant
         self.worker = context.workers.tuning
         self.shelf = Shelf(self.worker, self)
         self.tuning: Tuning | None = None
@@ -54,6 +57,8 @@ class TuningWizard(QWizard):
         )
         for page in self._pages:
             self.addPage(page)
+        for holder in (self, self.shelf, *self._pages, self.data_page.strip):
+            empty_when_destroyed(holder)
         self._steps = [label(page.step) for page in self._pages]
         # PySide does not pass a side widget's ownership to the wizard.
         self._side = frame(column(*self._steps, STRETCH, spacing=14, margins=(16, 14)), "card")
@@ -66,8 +71,7 @@ class TuningWizard(QWizard):
             self.style().unpolish(self.button(which))
             self.style().polish(self.button(which))
         self.currentIdChanged.connect(self._show_step)
-        room = self.screen().availableGeometry()
-        self.resize(min(1080, room.width()), min(620, room.height() - 40))
+        fit_to_screen(self)
 
     @property
     def plant(self) -> Plant | None:
@@ -94,6 +98,6 @@ class TuningWizard(QWizard):
             step.setVisible(page in shown)
             step.setText(f"{shown.index(page) + 1}  {page.step}" if page in shown else "")
             step.setEnabled(index <= current)
-            step.setStyleSheet("font-weight: 600" * (index == current))
+            step.setStyleSheet(f"font-weight: {600 if index == current else 400}")
         starts_training = self.page(self.nextId()) is self.train_page
         self.setButtonText(_Button.NextButton, "&Train" if starts_training else "&Next")
