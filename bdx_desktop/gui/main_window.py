@@ -146,10 +146,12 @@ class MainWindow(QMainWindow):
         """The simulated files, and the simulated plant unless that would close one of the user's."""
         desk = self.plant_desk
         with_plant = desk.plant is None or desk.simulated
-        self.workspace.open_demo(bring_up=not with_plant)
         if with_plant:
-            desk.open_demo()
+            # Before the simulations start, beside which the view takes twice as long to build.
+            self.views.offer("Plant", self.plant_view)
             self._show_plant()
+            desk.open_demo()
+        self.workspace.open_demo(bring_up=not with_plant)
 
     def open_plant(self, path: Path, new: bool = False) -> None:
         self.preferences.set_folder("plant", path.parent)

@@ -34,13 +34,14 @@ class Views(QWidget):
         if self._stack.indexOf(view) < 0:
             self._stack.addWidget(view)
         self._views[title], titles = view, self._titles
-        if is_offered and title not in titles:
-            self.tabs.insertTab(sum(_ORDER.index(each) < _ORDER.index(title) for each in titles), title)
-        elif title in titles and not is_offered:
-            self.tabs.removeTab(titles.index(title))
-        # A hidden tab bar does not tell its layout that it has grown.
-        self.tabs.updateGeometry()
-        self._strip.setVisible(self.tabs.count() > 1)
+        if is_offered != (title in titles):
+            if is_offered:
+                self.tabs.insertTab(sum(_ORDER.index(each) < _ORDER.index(title) for each in titles), title)
+            else:
+                self.tabs.removeTab(titles.index(title))
+            # A hidden tab bar does not tell its layout that it has grown.
+            self.tabs.updateGeometry()
+            self._strip.setVisible(self.tabs.count() > 1)
         self._switch()
 
     def bring_up(self, title: str) -> None:
