@@ -22,6 +22,11 @@ def day(moment: datetime | None) -> str:
     return f"{moment:%Y-%m-%d}" if moment else NOTHING
 
 
+def moment_words(moment: datetime) -> str:
+    """A reading that is dated by its day alone counts from midnight."""
+    return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+
+
 def finding_words(judgement: Judgement) -> str:
     words = _SHORT.get(judgement.verdict, judgement.verdict.heading)
     return f"{words}, {judgement.severity.name.lower()}" if judgement.verdict.is_fault else words

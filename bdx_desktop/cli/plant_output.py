@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def print_outcome(outcome: Outcome, as_json: bool) -> None:
     """The verdict is the reading's own; `bdx status` weighs it against the history."""
-    from bdx_desktop.charts.plant_wording import finding_words
+    from bdx_desktop.charts.plant_wording import finding_words, moment_words
 
     file, landed = outcome.placement.file.label, outcome.result
     if isinstance(landed, BdxError):
@@ -38,7 +38,7 @@ def print_outcome(outcome: Outcome, as_json: bool) -> None:
             }
         )
     elif measurement and landed.is_new:
-        when = f"{measurement.taken_at:%Y-%m-%d %H:%M}{'' if measurement.dated else ' (file time)'}"
+        when = f"{moment_words(measurement.taken_at)}{'' if measurement.dated else ' (file time)'}"
         judgement = measurement.result.judgement
         why = "" if measurement.result.judged else f". {judgement.reason}"
         print(f"{file}: {landed.point.path}, {when}: {finding_words(judgement)}{why}", flush=True)

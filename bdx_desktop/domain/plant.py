@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.diagnosis import Advice, Severity, Verdict
@@ -111,8 +111,12 @@ class Point:
     def path(self) -> str:
         return f"{self.machine.name}/{self.name}"
 
+    @cached_property
+    def full_path(self) -> str:
+        return str(Target.of(self))
+
     def matches(self, search: str) -> bool:
-        text = f"{self.machine.area}/{self.path}".casefold()
+        text = self.full_path.casefold()
         return all(word in text for word in search.casefold().split())
 
     @property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
+from functools import cached_property
 
 from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.plant import Judgement, Point
@@ -76,7 +77,7 @@ class Standing:
             dates.append(self.measured_at + timedelta(hours=self.rul_low_hours))
         return min(dates, default=None)
 
-    @property
+    @cached_property
     def measure_by(self) -> datetime | None:
         if not (self.measured_at and self.judgement):
             return self.replaced_at

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from sqlite3 import Connection, Row
 
 from bdx_desktop.domain.diagnosis import Verdict
@@ -175,9 +178,19 @@ def add_replacements(db: Connection, added: Iterable[Replacement]) -> None:
 
 
 def _named(db: Connection, name: str) -> list[Machine]:
-    key = name_key(name)
-    rows = db.execute("SELECT id, name FROM machines WHERE deletion_id IS NULL").fetchall()
-    return [machine(db, row["id"]) for row in rows if name_key(row["name"]) == key]
+    # As one row: each row that is fetched lets go of the interpreter, and a busy import must win it back.
+    (names,) = db.execute(
+        "SELECT json_group_object(CAST(id AS TEXT), name) FROM machines WHERE deletion_id IS NULL"
+    ).fetchone()
+    return [machine(db, each) for each in _ids_by_key(names).get(name_key(name), ())]
+
+
+@lru_cache(maxsize=1)
+def _ids_by_key(names: str) -> dict[str, list[int]]:
+    ids = defaultdict(list)
+    for machine_id, name in json.loads(names).items():
+        ids[name_key(name)].append(int(machine_id))
+    return ids
 
 
 def _machine(row: Row) -> Machine:

@@ -14,6 +14,7 @@ from bdx_desktop.charts.chart import Chart
 from bdx_desktop.charts.palette import LIGHT
 from bdx_desktop.charts.plant_charts import VELOCITY, Trend, overlay
 from bdx_desktop.domain.cores import with_progress
+from bdx_desktop.domain.diagnosis import Verdict
 from bdx_desktop.domain.errors import ExportError, ReadError
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.standing import Standing
@@ -55,9 +56,8 @@ def write_route_report(
     ):
         story += [PageBreak(), *page]
     if quiet := [each for each in standings if not each.needs_action]:
-        listing = _points_table(quiet, today, with_machine=True)
-        story += [PageBreak(), Bookmark("Points that need no action")]
-        story += section("Points that need no action", listing)
+        story += [PageBreak(), Bookmark("Other points"), *_inconclusive(quiet)]
+        story += section("Other points", _points_table(quiet, today, with_machine=True))
     save_document(story, path, "Route report", details, progress.part(0.6, 1))
 
 
@@ -106,6 +106,17 @@ def _summary(
         body += section("Analyst's notes", paragraph(details.notes))
     signed = [signature(details.analyst)]
     return story + (body + signed if fits_one_page(story + body + signed, details) else signed + body)
+
+
+def _inconclusive(standings: Sequence[Standing]) -> list[Flowable]:
+    rows: list[list[str | Flowable]] = [
+        [each.point.path, each.judgement.reason, each.judgement.advice.action]
+        for each in standings
+        if each.judgement and each.verdict is Verdict.INCONCLUSIVE
+    ]
+    return (
+        section("Could not be judged", table(rows, (3, 5, 4), ("Point", "Why", "What to do"))) if rows else []
+    )
 
 
 def _points_table(standings: Sequence[Standing], today: datetime, with_machine: bool = False) -> Flowable:
@@ -183,7 +194,7 @@ def _evidence(history: History, reading: Reading) -> list[Flowable]:
     spectrum = spectra.velocity if by_velocity else spectra.envelope
     spectrum = spectra.acceleration if spectrum.is_empty else spectrum
     charts = trend.chart(VELOCITY if by_velocity else "rms"), spectrum
-    return [part for chart in charts for part in (Figure(chart, 165), _key(chart))]
+    return [part for chart in charts for part in (Figure(chart, 180), _key(chart))]
 
 
 def _key(chart: Chart) -> Flowable:
@@ -211,7 +222,7 @@ def _record(history: History, reading: Reading, standing: Standing) -> list[Flow
         if reading.ruling
         else "",
         standing.life_note,
-        f"Judged on {measurement.file_name}, taken {measurement.taken_at:%Y-%m-%d %H:%M}.",
+        f"Judged on {measurement.file_name}, taken {words.moment_words(measurement.taken_at)}.",
         f"Versions: {models}.",
     ]
     return [Spacer(0, 6), *(paragraph(line, "caption") for line in lines if line)]

@@ -28,6 +28,17 @@ def long_readings(folder, size, seed):
     return fill(folder / "works.bdx", 1, ROUTE_POINTS), folder / "route", seconds
 
 
+def machine_list(folder, size, seed):
+    points = 1000 * SCALE[size]
+    rows = (
+        f"Area {n % 20},Pump {n},P{place},6205,{1400 + seed % 99}"
+        for n in range(points // 4)
+        for place in range(4)
+    )
+    (folder / "machines.csv").write_text("\n".join(["Area,Machine,Point,Bearing,RPM", *rows]))
+    return folder / "machines.csv", points
+
+
 def many_points(folder, size, seed):
     """Listing reads no waveform, so these are cut short to spare the disk."""
     from benchmarks.plants import fill
@@ -117,6 +128,13 @@ def long_readings_by_command(prepared):
     for kind in ("csv", "h5"):
         job = f"Export a reading of {seconds} s as .{kind}"
         yield command_timing(job, "export", plant, "Pump 0/P0", home() / f"reading.{kind}")
+
+
+def machines_by_command(prepared):
+    path, points = prepared
+    yield command_timing(
+        f"Import a machine list of {points:,} points", "import", home() / "new.bdx", "--machines", path
+    )
 
 
 def list_by_command(prepared):
@@ -233,6 +251,7 @@ CASES = [
     Case(COMMAND_LINE, import_by_command, route),
     Case(WINDOW, import_in_window, route),
     Case(COMMAND_LINE, long_readings_by_command, long_readings),
+    Case(COMMAND_LINE, machines_by_command, machine_list),
     Case(COMMAND_LINE, list_by_command, many_points),
     Case(WINDOW, list_in_window, many_points),
     Case(WINDOW, history_in_window, long_history),

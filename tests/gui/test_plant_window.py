@@ -54,6 +54,7 @@ def drop(window, *paths):
 
 
 def cells(table, column):
+    table.grab()
     model = table.model()
     return [model.index(row, column).data() for row in range(model.rowCount())]
 
@@ -245,6 +246,17 @@ def test_a_lone_file_is_added_with_what_was_typed(window, view, settle, enter, h
         1800,
         True,
     )
+
+
+def test_a_machines_next_point_starts_with_the_settings_of_the_last(window, view, settle, dialog):
+    view.commands.add_point(window.plant_desk.machines[0])
+    dialog(PointDialog).bearing.set_value(DEMO_BEARING)
+    dialog(PointDialog).another.click()
+    for _ in range(2):
+        dialog(PointDialog).accept()
+        settle()
+    points = [(each.name, each.settings.bearing) for each in window.plant_desk.points]
+    assert points == [(name, DEMO_BEARING) for name in ("DE", "Drive end", "Non-drive end")]
 
 
 def test_a_machine_list_is_imported(window, view, settle, tmp_path, monkeypatch):

@@ -117,6 +117,7 @@ def test_the_route_report_has_a_page_for_each_machine_that_needs_action(bdx, pla
     measure(2, Verdict.OUTER_RACE, point="Pump/NDE")
     measure(3, Verdict.OUTER_RACE, fault_db=0, point="Mill/DE")
     measure(4, point="Fan/DE")
+    measure(5, point="Mixer/DE", samples=np.zeros(18000))
     bdx("report", plant.path, tmp_path / "route.pdf", "--analyst", "Kim")
     summary, pump, mill, rest = (page.extract_text() for page in PdfReader(tmp_path / "route.pdf").pages)
     assert summary.index("Pump") < summary.index("Mill") < summary.index("Overdue for a reading")
@@ -124,7 +125,7 @@ def test_the_route_report_has_a_page_for_each_machine_that_needs_action(bdx, pla
         text in pump for text in ("Inner race fault", "RMS trend", "earlier, 2024-01-01", "NDE", "envelope")
     )
     assert "Outer race fault" in mill
-    assert "Fan/DE" in rest
+    assert rest.index("Could not be judged") < rest.index("Mixer/DE") < rest.index("Fan/DE")
     assert [row["point"] for row in bdx("status", plant.path, "--search", "pump nde")] == ["Pump/NDE"]
 
 
@@ -153,3 +154,8 @@ def test_an_exported_reading_reads_back_the_same(bdx, plant, waveform, tmp_path,
     for read, written in zip(back.signals, signals, strict=True):
         np.testing.assert_allclose(read.samples, written.samples, rtol=1e-6)
         assert (read.sample_rate_hz, read.unit, read.sensitivity, read.shaft_rpm) == (12000, "V", 0.1, 1800)
+
+
+def test_a_later_rows_speed_is_not_assumed_for_a_first_row_without_one(plant, listed):
+    listed("Machine,Point,RPM\nMill,Motor,\nMill,Gearbox out,445\n")
+    assert [each.defaults.shaft_rpm for each in editing.points(plant)] == [None, 445]

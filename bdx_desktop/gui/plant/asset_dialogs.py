@@ -92,7 +92,7 @@ class MachineDialog(SavingDialog):
 class PointDialog(SavingDialog):
     """Neither the point nor its machine need be saved yet."""
 
-    def __init__(self, desk: PlantDesk, point: Point, parent: QWidget) -> None:
+    def __init__(self, desk: PlantDesk, point: Point, parent: QWidget, offers_another: bool = False) -> None:
         super().__init__(
             desk, f"{'Point settings' if point.id else 'New point'}: {point.machine.name}", "Save", parent
         )
@@ -131,7 +131,9 @@ class PointDialog(SavingDialog):
         }
         layout = form(fields | lacking)
         layout.insertRow(len(fields), label("For files that do not say", "strong"))
-        self.fill(layout, self.earlier)
+        self.another = QCheckBox("Then add another point to this machine")
+        self.another.setHidden(not offers_another)
+        self.fill(layout, self.earlier, self.another)
         self.setMinimumWidth(520)
         self.name.selectAll()
 

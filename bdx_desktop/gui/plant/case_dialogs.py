@@ -195,7 +195,7 @@ class DeletedDialog(SavingDialog):
         self._purge = purge
         columns = (
             Column("Deleted", lambda each: f"{each.deleted_at:%Y-%m-%d %H:%M}", 130),
-            Column("What", lambda e: e.description),
+            Column("What", lambda each: each.description[:1].upper() + each.description[1:]),
         )
         self.table = Table("Recently deleted", columns, many=True)
         self.purge_button = button("Delete for good…", self._ask_to_purge)

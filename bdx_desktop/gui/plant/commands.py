@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
 from itertools import chain, count
@@ -12,7 +13,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bdx_desktop.charts.plant_wording import counted, day
+from bdx_desktop.charts.plant_wording import counted, day, moment_words
 from bdx_desktop.domain.plant import Machine, Point, Replacement, Target, name_key
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.signal import Recording
@@ -103,10 +104,19 @@ class Commands(QObject):
     def edit_machine(self, machine: Machine | None) -> None:
         self._ask(MachineDialog(self._desk, machine, self._parent), None if machine else self.add_point)
 
-    def add_point(self, machine: Machine) -> None:
-        taken = {name_key(each.name) for each in self._desk.points if each.machine.id == machine.id}
+    def add_point(self, machine: Machine, added: Sequence[Point] = ()) -> None:
+        """`added` are the points just made. The next starts with the settings of the last."""
+
+        def go_on(point: Point) -> None:
+            if dialog.another.isChecked():
+                self.add_point(machine, [*added, point])
+
+        taken = {name_key(e.name) for e in (*self._desk.points, *added) if e.machine.id == machine.id}
         names = chain(("Drive end", "Non-drive end"), (f"Point {number}" for number in count(3)))
-        self.edit_point(Point(machine, next(each for each in names if name_key(each) not in taken)))
+        name = next(each for each in names if name_key(each) not in taken)
+        point = replace(added[-1], name=name, channel="", id=0) if added else Point(machine, name)
+        dialog = PointDialog(self._desk, point, self._parent, offers_another=True)
+        self._ask(dialog, go_on)
 
     def edit_point(self, point: Point) -> None:
         self._ask(PointDialog(self._desk, point, self._parent))
@@ -141,7 +151,7 @@ class Commands(QObject):
         if isinstance(event, Reading):
             taken = event.measurement
             self._delete(
-                "measurements", taken.id, f"the reading of {taken.taken_at:%Y-%m-%d %H:%M} on {point.path}"
+                "measurements", taken.id, f"the reading of {moment_words(taken.taken_at)} on {point.path}"
             )
         else:
             self._delete(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from bdx_desktop.workflows.plant.watching import FolderWatch, News
 
 _POLL_MS = 1000
+# Listing at every look would slow an import down. An unchanged list still ages: dates fall due.
+_WHILE_CHANGING_S, _UNCHANGED_S = 5.0, 3600.0
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class _Listing:
 
     stamp: object
     machines: list[Machine]
+    points: list[Point]
     standings: list[Standing]
     simulated: bool
     pattern: str
@@ -66,22 +70,19 @@ class PlantDesk(QObject):
         self.context = context
         self.plant: Plant | None = None
         self.machines: list[Machine] = []
+        self.points: list[Point] = []
         self.standings: list[Standing] = []
         self.simulated = False
         self.opening = self.trouble = self.pattern = ""
         self.watch: Watch | None = None
         self._stamp: object = None
+        self._seen: object = None
+        self._asked_at = 0.0
         self._is_paused = False
         self._task: Task | None = None
         self._poll: Task | None = None
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._look)
-
-    @property
-    def points(self) -> list[Point]:
-        return sorted(
-            (each.point for each in self.standings), key=lambda each: str(Target.of(each)).casefold()
-        )
 
     @property
     def file(self) -> Plant:
@@ -100,7 +101,7 @@ class PlantDesk(QObject):
         self.context.workers.plant.drop(self._task)
         self._stop_polling()
         self.plant = self.watch = self._task = None
-        self.machines, self.standings, self.opening, self.trouble = [], [], "", ""
+        self.machines, self.points, self.standings, self.opening, self.trouble = [], [], [], "", ""
         self.changed.emit()
 
     def refresh(self) -> None:
@@ -127,7 +128,7 @@ class PlantDesk(QObject):
 
     def _opened(self, plant: Plant) -> None:
         self._stop_polling()
-        self.plant, self.watch, self.machines, self.standings = plant, None, [], []
+        self.plant, self.watch, self.machines, self.points, self.standings = plant, None, [], [], []
         self.context.preferences.add_recent(plant.path)
         self._submit(partial(_last_listing, plant), self._listed, f"Listing {plant.name}")
         self._timer.start()
@@ -141,10 +142,11 @@ class PlantDesk(QObject):
     def _submit(self, job: Callable[[Progress], object], done: Callable, message: str) -> None:
         worker = self.context.workers.plant
         worker.drop(self._task)
+        self._asked_at = time.monotonic()
         self._task = worker.submit(job, done, self._failed, message)
 
     def _listed(self, listing: _Listing) -> None:
-        self.machines, self.standings = listing.machines, listing.standings
+        self.machines, self.points, self.standings = listing.machines, listing.points, listing.standings
         self._stamp, self.simulated, self.pattern = listing.stamp, listing.simulated, listing.pattern
         self._task, self.opening, self._is_paused = None, "", False
         self.changed.emit()
@@ -170,7 +172,9 @@ class PlantDesk(QObject):
     def _looked(self, found: tuple[object, News | None, str]) -> None:
         stamp, news, trouble = found
         self._poll = None
-        if stamp != self._stamp and self._task is None and not self._is_paused:
+        age_s, is_settled, self._seen = time.monotonic() - self._asked_at, stamp == self._seen, stamp
+        has_changed = stamp != self._stamp and (is_settled or age_s > _WHILE_CHANGING_S)
+        if (has_changed or age_s > _UNCHANGED_S) and self._task is None and not self._is_paused:
             # A listing that fails is tried again when the file next changes, or comes back.
             self._stamp = stamp
             if stamp is not None:
@@ -201,7 +205,12 @@ def _demo(progress: Progress) -> Plant:
 
 
 def _listed_as(plant: Plant, stamp: object, standings: list[Standing]) -> _Listing:
-    return _Listing(stamp, machines(plant), standings, bool(plant.get("simulated")), plant.get("pattern"))
+    points = sorted((each.point for each in standings), key=lambda each: each.full_path.casefold())
+    # A machine that another program deleted a moment ago still has its standings here.
+    owners = {each.id: each for each in (*machines(plant), *(point.machine for point in points))}
+    return _Listing(
+        stamp, list(owners.values()), points, standings, bool(plant.get("simulated")), plant.get("pattern")
+    )
 
 
 def _listing(plant: Plant, progress: Progress) -> _Listing:

@@ -97,7 +97,7 @@ class PointField(Picker):
         self.setEditText(str(current or ""))
 
     def show_points(self, points: Sequence[Point]) -> None:
-        typed, self._points = self.currentText(), {str(Target.of(each)): each for each in points}
+        typed, self._points = self.currentText(), {each.full_path: each for each in points}
         self.clear()
         self.addItems(list(self._points))
         self.setEditText(typed)

@@ -55,7 +55,8 @@ class ListPage(QWidget):
             row(
                 button("Add a point…", lambda: commands.add_point(self._machine)),
                 button("Machine settings…", lambda: commands.edit_machine(self._machine)),
-                button("Delete…", lambda: commands.delete_machine(self._machine)),
+                button("Delete the machine…", lambda: commands.delete_machine(self._machine)),
+                STRETCH,
             )
         )
         self._exports = frame(
@@ -77,11 +78,12 @@ class ListPage(QWidget):
         empty = (row(STRETCH, each, STRETCH) for each in (self.message, self._starters))
         self._body.addWidget(frame(column(STRETCH, *empty, STRETCH, spacing=14), "card"))
         names = column(row(self.title, self.simulated, STRETCH), self._facts, spacing=0)
-        top = row(names, self._machine_tools, self._exports)
+        top = row(names, self._exports)
         top.setStretch(0, 1)
         tools = row(self.search, *self.filters.values(), STRETCH, button("Refresh", desk.refresh, "link"))
         tools.setStretch(0, 4)
-        self.setLayout(column(top, tools, self._body))
+        self._tools = frame(tools)
+        self.setLayout(column(top, self._machine_tools, self._tools, self._body))
         self.search.textChanged.connect(self.refresh)
         group.buttonClicked.connect(self.refresh)
         header.sortIndicatorChanged.connect(self.refresh)
@@ -91,8 +93,7 @@ class ListPage(QWidget):
     @property
     def shown(self) -> list[Standing]:
         """What the search and filters leave, worst first."""
-        wanted = next(_FILTERS[name] for name, each in self.filters.items() if each.isChecked())
-        return [each for each in self._found if wanted(each)]
+        return self._filtered(self._found)
 
     def refresh(self) -> None:
         desk, scope, found = self._desk, self.scope, self._found
@@ -104,18 +105,20 @@ class ListPage(QWidget):
         for title, each in self.filters.items():
             each.setText(f" {title}  {sum(map(_FILTERS[title], found)):,} ")
         header = self.table.horizontalHeader()
-        rows = sorted(self.shown, key=COLUMNS[header.sortIndicatorSection()][1])
+        rows = sorted(self._filtered(found), key=COLUMNS[header.sortIndicatorSection()][1])
         is_reversed = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
         self.table.show_items(rows[::-1] if is_reversed else rows, lambda each: each.point.id)
         self._exports.setEnabled(bool(rows))
         self._body.setCurrentIndex(int(not rows or bool(desk.opening)))
         is_new = not (desk.standings or desk.opening or scope)
         self._starters.setVisible(is_new)
+        self._tools.setVisible(not is_new)
         if desk.opening:
             self.message.setText(f"Opening {desk.opening}…")
         else:
+            start = "Start with your machines, or drop a folder of readings here."
             self.message.setText(
-                "Drop a folder of readings here, or start with the machines." if is_new else "No points."
+                start if is_new else "No point matches." if found or self.search.text() else "No points."
             )
 
     @property
@@ -130,8 +133,12 @@ class ListPage(QWidget):
             each
             for each in self._desk.standings
             if (scope is None or scope in (each.point.machine.area, each.point.machine))
-            and each.point.matches(search)
+            and (not search or each.point.matches(search))
         ]
+
+    def _filtered(self, found: list[Standing]) -> list[Standing]:
+        wanted = next(_FILTERS[name] for name, each in self.filters.items() if each.isChecked())
+        return [each for each in found if wanted(each)]
 
     def _describe(self, found: list[Standing]) -> str:
         facts = [

@@ -54,12 +54,14 @@ class LiveView(QWidget):
         self._scroller: Scroller | None = None
         self._devices: list[Device] = []
         self._points: list[Point | None] = []
+        self._names: list[str] = []
         self._settings = LiveSettings()
         self._task: Task | None = None
         self._finding: Task | None = None
         self._is_framed = False
         self.device, self.rate, self.channel, self.point = Picker(), Picker(), Picker(), Picker()
-        self.full_scale = NumberField("Full scale", None, "Not calibrated")
+        self.point.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.full_scale = NumberField("Full scale", None, "Not set")
         self.full_scale.setToolTip(
             "The acceleration that drives the input to its limit; needed for g and mm/s"
         )
@@ -72,6 +74,8 @@ class LiveView(QWidget):
         self.problem, self.dropped = label(tone="danger", wrap=True), label(tone="warning", wrap=True)
         self.card = LiveCard()
         self.spectrogram, self.levels = Plot(context), Plot(context)
+        self.spectrogram.title.setText("Spectrogram")
+        self.levels.title.setText("Levels")
         self._lay_out()
         self._frames = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._verdicts = QTimer(self, interval=_VERDICT_MS)
@@ -108,11 +112,11 @@ class LiveView(QWidget):
     def _lay_out(self) -> None:
         fields = row(spacing=10)
         for caption, editor, share in (
-            ("Input device", self.device, 6),
+            ("Input device", self.device, 5),
             ("Sample rate (Hz)", self.rate, 3),
             ("Channel", self.channel, 2),
             ("Full scale (g)", self.full_scale, 3),
-            ("Point", self.point, 6),
+            ("Point", self.point, 7),
             ("Shaft speed (rpm)", self.speed, 3),
             ("Bearing", self.bearing, 4),
         ):
@@ -213,11 +217,11 @@ class LiveView(QWidget):
             self.channel.addItems([str(each + 1) for each in range(min(device.channels, _MOST_CHANNELS))])
 
     def _show_points(self) -> None:
-        chosen, points = self.point.currentText(), [None, *self._desk.points]
-        if points != self._points:
-            self._points = points
+        chosen, self._points = self.point.currentText(), [None, *self._desk.points]
+        if (names := [each.full_path if each else "None" for each in self._points]) != self._names:
+            self._names = names
             self.point.clear()
-            self.point.addItems([str(Target.of(each)) if each else "None" for each in points])
+            self.point.addItems(names)
             self.point.setCurrentText(chosen)
 
     def _take_point(self) -> None:

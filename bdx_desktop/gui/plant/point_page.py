@@ -41,7 +41,7 @@ Event = Reading | Replacement
 
 
 def _when(event: Event) -> str:
-    return f"{event.measurement.taken_at if isinstance(event, Reading) else event.replaced_at:%Y-%m-%d %H:%M}"
+    return words.moment_words(event.measurement.taken_at if isinstance(event, Reading) else event.replaced_at)
 
 
 def _what(event: Event) -> str:
@@ -73,6 +73,7 @@ class PointPage(QWidget):
         self.standing: Standing | None = None
         self.history: History | None = None
         self._task: Task | None = None
+        self._shown: object = None
         self.plots = PointPlots(desk.context)
         self.title, self._facts, self.heading = ShortLabel(role="title"), ShortLabel(role="caption"), label()
         self._cards, self.detail = column(), label(role="caption", wrap=True)
@@ -101,8 +102,10 @@ class PointPage(QWidget):
 
     def show_point(self, standing: Standing) -> None:
         before, self.standing, point = self.standing, standing, standing.point
-        if before == standing and before.point.revision == point.revision and self._is_loaded:
+        shown = standing, point.revision, f"{datetime.now():%Y-%m-%d %H}"
+        if shown == self._shown and self._is_loaded:
             return
+        self._shown = shown
         if before is None or before.point.id != point.id or not self._is_loaded:
             self.history = None
             self.readings.show_items(())

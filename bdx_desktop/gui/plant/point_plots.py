@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bdx_desktop.charts import plant_wording as words
 from bdx_desktop.charts.chart import Chart
@@ -47,11 +47,11 @@ class PointPlots(QTabWidget):
         self.indicator, self.kind = Choice(TRENDS), Choice(("Envelope", "Velocity", "Acceleration"))
         self.unit = Choice(FrequencyUnit, context.preferences.get("frequency_unit", ""))
         self.against = Picker(name="Earlier reading to compare with")
-        self.against.setFixedWidth(190)
+        self.against.setFixedWidth(172)
         self.trend, self.spectrum = Plot(context, self.indicator), Plot(context, self.kind)
         self.health, self.life = Plot(context), Plot(context)
-        self.addTab(frame(column(self.trend, self.spectrum)), "Trend and spectrum")
-        self.addTab(frame(column(self.health, self.life)), "Life")
+        self.addTab(_stacked(self.trend, self.spectrum), "Trend")
+        self.addTab(_stacked(self.health, self.life), "Life")
         self._corner = frame(row(label("Compare with", "caption"), self.against, self.unit, spacing=6))
         self.setCornerWidget(self._corner)
         self.indicator.changed.connect(self._draw_trend)
@@ -71,7 +71,7 @@ class PointPlots(QTabWidget):
             alike = history.service_of(reading).like(reading)
             earlier = alike[: alike.index(reading)] if alike else []
             self._earlier = [*earlier[:1], *earlier[:0:-1][:_MOST_EARLIER], None]
-            names = [f"{each.measurement.taken_at:%Y-%m-%d %H:%M}" for each in self._earlier if each]
+            names = [words.moment_words(each.measurement.taken_at) for each in self._earlier if each]
             if earlier:
                 names[0] = f"Baseline, {words.day(earlier[0].measurement.taken_at)}"
             self.against.addItems([*names, "Nothing"])
@@ -119,6 +119,14 @@ class PointPlots(QTabWidget):
     def _draw_life(self, charts: tuple[Chart, Chart]) -> None:
         for plot, chart in zip((self.health, self.life), charts, strict=True):
             plot.show_chart(chart)
+
+
+def _stacked(*plots: Plot) -> QWidget:
+    """In equal shares, so that neither jumps while the other is empty."""
+    layout = column()
+    for plot in plots:
+        layout.addWidget(plot, 1)
+    return frame(layout)
 
 
 def _life(history: History, reading: Reading, progress: Progress) -> tuple[Chart, Chart]:

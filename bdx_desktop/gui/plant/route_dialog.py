@@ -12,7 +12,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bdx_desktop.charts.plant_wording import counted
+from bdx_desktop.charts.plant_wording import counted, moment_words
 from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.domain.plant import Point, Target, name_key
 from bdx_desktop.gui.dialog import Dialog
@@ -60,18 +60,23 @@ class RouteDialog(Dialog):
             Column("File", lambda each: each.file.name),
             Column("Point", lambda each: str(each.target or "–"), 240),
             Column("Taken", _taken, 130),
-            Column("", lambda each: self._state(each)[1], 230, lambda each: self._state(each)[0], icon=True),
+            Column("Status", lambda e: self._state(e)[1], 230, lambda e: self._state(e)[0], icon=True),
         )
         self.table = Table("Files", columns, 26, many=True)
-        self.point, self.moment = PointField(desk.points), MomentField(datetime.now())
+        self.point, self.moment = PointField(()), MomentField(datetime.now())
         self.summary = label("Looking for files…", "strong")
-        self._tools = [
-            button("Set point", partial(self._guarded, self._set_point)),
-            button("Set date", partial(self._guarded, self._set_date)),
-            button("Leave out", partial(self._guarded, self._leave_out)),
-            button("Point settings…", partial(self._guarded, self._edit_point)),
-        ]
-        self._selection = frame(row(self.point, self._tools[0], self.moment, *self._tools[1:]))
+        set_point, set_date, leave_out, settings = (
+            button(text, partial(self._guarded, act))
+            for text, act in (
+                ("Set point", self._set_point),
+                ("Set date", self._set_date),
+                ("Leave out", self._leave_out),
+                ("Point settings…", self._edit_point),
+            )
+        )
+        tools = row(self.point, set_point, self.moment, set_date, leave_out, settings)
+        tools.setStretch(0, 1)
+        self._selection = frame(tools)
         self._selection.setEnabled(False)
         self.fill(
             row(label("Name pattern"), self.pattern),
@@ -145,13 +150,12 @@ class RouteDialog(Dialog):
         advice = ". Select files to correct them."
         self.summary.setText("; ".join(facts) + advice if shown else "There are no readings here.")
         self.confirm.setEnabled(bool(shown))
-        self.complain(None)
 
     def _state(self, placement: Placement) -> tuple[str, str]:
         if placement.file.path in self._left_out:
             return "neutral", "Left out"
         if placement.target is None:
-            return "danger", placement.problem[:1].upper() + placement.problem[1:]
+            return "danger", "No point: select it and set one"
         if placement.date_problem and not placement.fixed_at:
             return "warning", "Day or month first? Set the date"
         return (
@@ -162,7 +166,10 @@ class RouteDialog(Dialog):
 
     def _selected(self) -> None:
         self._selection.setEnabled(bool(self.table.selected_rows))
+        self.complain(None)
         for placement in self.table.selected[:1]:
+            if placement.target is None:
+                self.complain(SettingError(f"{placement.file.path.name}: {placement.problem}."))
             if placement.target:
                 self.point.setEditText(str(placement.target))
             if moment := placement.fixed_at or placement.named_at or placement.file.saved_at:
@@ -207,7 +214,7 @@ def _key(target: Target) -> tuple[str, ...]:
 
 def _taken(placement: Placement) -> str:
     moment = placement.fixed_at or placement.named_at
-    return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if moment else "From the file"
+    return moment_words(moment) if moment else "From the file"
 
 
 def _survey(paths: Sequence[Path], plant: Plant) -> tuple[list[RouteFile], str]:

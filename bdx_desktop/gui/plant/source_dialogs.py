@@ -98,9 +98,9 @@ class RouteReportDialog(Dialog):
         super().__init__("Route report", "Save PDF…", parent)
         self._name, self._preferences = desk.file.name, desk.context.preferences
         self.letterhead, self.notes = Letterhead(self._preferences), NoteField()
-        covers = (
-            f"It covers the {counted(count, 'point')} now listed, of {len(desk.standings):,} in the plant."
-        )
+        covers = f"It covers the whole plant: {counted(count, 'point')}."
+        if count < len(desk.standings):
+            covers = f"It covers only the {counted(count, 'point')} now listed, of {len(desk.standings):,}."
         self.fill(label(covers, "muted"), form(self.letterhead.fields(self.notes)))
         self.setMinimumWidth(520)
 

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QPaintEvent, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from bdx_desktop.gui import style
 from bdx_desktop.gui.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _LEAST_ROOM = 180
 
 
@@ -36,43 +34,21 @@ class Column:
     spare: int = 0
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, columns: Sequence[Column], parent: QTableView) -> None:
-        super().__init__(parent)
-        self.columns = columns
-        self.items: Sequence[Any] = ()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.items)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        is_title = orientation is Qt.Orientation.Horizontal and role == Role.DisplayRole
-        return self.columns[section].title if is_title else None
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        item, column = self.items[index.row()], self.columns[index.column()]
-        if role == Role.DisplayRole:
-            return column.text(item)
-        if role == Role.ToolTipRole:
-            return plain_tip((column.tip or column.text)(item))
-        if role == Role.ForegroundRole and (tone := column.tone(item)):
-            return QColor(style.palette().inks[tone])
-        if role == Role.DecorationRole and column.icon and (tone := column.tone(item)):
-            return style.icon(tone, style.palette().inks[tone])
-        return None
-
-
 class Table(QTableView):
+    """Rows are filled in as they come into view. A model in Python would stall each painting during a job."""
+
     def __init__(
         self, name: str, columns: Sequence[Column], row_height: int = 28, many: bool = False
     ) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._rows = _Rows(columns, self)
-        self.setModel(self._rows)
+        self.items: Sequence[Any] = ()
+        self._columns, self._colours = columns, style.palette()
+        self._filled: set[int] = set()
+        self._cells = QStandardItemModel(self)
+        self._cells.setHorizontalHeaderLabels([each.title for each in columns])
+        self.setModel(self._cells)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -93,15 +69,11 @@ class Table(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        columns = self._rows.columns
+        columns = self._columns
         lacking = _LEAST_ROOM + sum(each.width for each in columns) - self.width()
         for number in sorted(range(len(columns)), key=lambda number: -columns[number].spare):
             self.setColumnHidden(number, lacking > 0 and columns[number].spare > 0)
             lacking -= columns[number].width
-
-    @property
-    def items(self) -> Sequence[Any]:
-        return self._rows.items
 
     @property
     def selected_rows(self) -> list[int]:
@@ -116,9 +88,34 @@ class Table(QTableView):
     def show_items(self, items: Sequence[Any], key: Callable[[Any], object] = id) -> None:
         """The scroll position stays, and so does the selection, by `key`."""
         position, chosen = self.verticalScrollBar().value(), [key(each) for each in self.selected[:1]]
-        self._rows.beginResetModel()
-        self._rows.items = items
-        self._rows.endResetModel()
+        self.selectionModel().reset()
+        self.items = items
+        self._filled.clear()
+        self._cells.setRowCount(0)
+        self._cells.setRowCount(len(items))
         for row in islice((i for i, each in enumerate(items) if key(each) in chosen), len(chosen)):
             self.selectRow(row)
         self.verticalScrollBar().setValue(position)
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._colours is not style.palette():
+            self._colours = style.palette()
+            self._filled.clear()
+        first = max(self.rowAt(0), 0)
+        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
+        with QSignalBlocker(self._cells):
+            for row in set(range(first, min(first + count, len(self.items)))) - self._filled:
+                self._filled.add(row)
+                for number, column in enumerate(self._columns):
+                    self._cells.setItem(row, number, self._cell(column, self.items[row]))
+        super().paintEvent(event)
+
+    def _cell(self, column: Column, item: Any) -> QStandardItem:
+        cell = QStandardItem(column.text(item))
+        cell.setToolTip(plain_tip((column.tip or column.text)(item)))
+        if tone := column.tone(item):
+            cell.setForeground(QColor(self._colours.inks[tone]))
+            if column.icon:
+                cell.setIcon(style.icon(tone, self._colours.inks[tone]))
+        return cell

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -29,8 +29,9 @@ class PlantTree(QTreeWidget):
         super().__init__()
         self._desk, self._colours = desk, style.palette()
         self._items: dict[Key, QTreeWidgetItem] = {}
-        self._points: dict[int, list[Standing]] = {}
-        self._shown: object = None
+        self._below: dict[Key, list[Standing]] = defaultdict(list)
+        self._statuses: dict[Key, Concern | None] = {}
+        self._outline: object = None
         self.setAccessibleName("Plant")
         self.setColumnCount(2)
         self.setHeaderHidden(True)
@@ -49,70 +50,82 @@ class PlantTree(QTreeWidget):
 
     def select(self, key: Key) -> None:
         """A key that is gone selects the plant."""
-        for standing in self._desk.standings if key[0] == "point" else ():
-            if standing.point.id == key[1]:
-                self._fill(self._items["machine", standing.point.machine.id])
+        for standing in self._below[key] if key[0] == "point" else ():
+            self._fill(self._items["machine", standing.point.machine.id])
         self.setCurrentItem(self._items.get(key) or self._items[PLANT])
 
     def refresh(self) -> None:
-        desk, key, position = self._desk, self.key, self.verticalScrollBar().value()
-        points = [(s.point.id, s.point.name, s.concern, s.judgement is None) for s in desk.standings]
-        shown = self._colours, [(each.id, each.area, each.name) for each in desk.machines], points
-        if shown == self._shown:
-            return
-        self._shown = shown
-        expanded = {each: item.isExpanded() for each, item in self._items.items()}
-        self._points, areas = defaultdict(list), defaultdict(list)
+        desk, self._below = self._desk, defaultdict(list)
         for standing in desk.standings:
-            self._points[standing.point.machine.id].append(standing)
-            areas[standing.point.machine.area].append(standing)
-        self.blockSignals(True)
-        self.clear()
-        self._items = {}
-        root = self._add(self, PLANT, "Whole plant", desk.standings)
-        for machine in sorted(desk.machines, key=lambda each: (each.area.casefold(), each.name.casefold())):
-            parent = self._items.get(("area", machine.area)) if machine.area else root
-            parent = parent or self._add(root, ("area", machine.area), machine.area, areas[machine.area])
-            item = self._add(parent, ("machine", machine.id), machine.name, self._points[machine.id])
-            if self._points[machine.id]:
-                item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
-        for each, item in list(self._items.items()):
-            if expanded.get(each, each[0] != "machine"):
-                self._fill(item)
-                item.setExpanded(True)
-        self.select(key)
-        self.verticalScrollBar().setValue(position)
-        self.blockSignals(False)
+            point = standing.point
+            for key in (
+                PLANT,
+                ("area", point.machine.area),
+                ("machine", point.machine.id),
+                ("point", point.id),
+            ):
+                self._below[key].append(standing)
+        outline = (
+            [(each.id, each.area, each.name) for each in desk.machines],
+            {each.point.id: each.point.name for each in desk.standings},
+        )
+        if outline != self._outline:
+            self._outline = outline
+            self._rebuild()
+        for key in self._items:
+            self._show_status(key)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange and self._colours is not style.palette():
             self._colours = style.palette()
+            self._statuses.clear()
             self.refresh()
 
-    def _fill(self, item: QTreeWidgetItem) -> None:
-        kind, machine_id = _key_of(item)
-        if kind == "machine" and not item.childCount():
-            for standing in sorted(
-                self._points[int(machine_id)], key=lambda each: each.point.name.casefold()
-            ):
-                self._add(item, ("point", standing.point.id), standing.point.name, [standing])
+    def _rebuild(self) -> None:
+        key, position = self.key, self.verticalScrollBar().value()
+        expanded = {each: item.isExpanded() for each, item in self._items.items()}
+        with QSignalBlocker(self):
+            self.clear()
+            self._items, self._statuses = {}, {}
+            root = self._add(None, PLANT, "Whole plant")
+            for machine in sorted(self._desk.machines, key=lambda e: (e.area.casefold(), e.name.casefold())):
+                parent = self._items.get(("area", machine.area)) if machine.area else root
+                parent = parent or self._add(root, ("area", machine.area), machine.area)
+                item = self._add(parent, ("machine", machine.id), machine.name)
+                if self._below["machine", machine.id]:
+                    item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+            self.addTopLevelItem(root)
+            for each, item in list(self._items.items()):
+                if expanded.get(each, each[0] != "machine"):
+                    self._fill(item)
+                    item.setExpanded(True)
+            self.select(key)
+            self.verticalScrollBar().setValue(position)
 
-    def _add(
-        self, parent: QTreeWidget | QTreeWidgetItem, key: Key, name: str, below: list[Standing]
-    ) -> QTreeWidgetItem:
-        """`below` is worst first."""
-        concern = below[0].concern if below else Concern.UNKNOWN
-        is_new = concern is Concern.UNKNOWN and not (below and below[0].judgement)
-        item = self._items[key] = QTreeWidgetItem(parent, [name, "New" if is_new else _WORDS[concern]])
-        ink = self._colours.inks[concern.tone]
-        item.setData(0, _KEY, key)
+    def _fill(self, item: QTreeWidgetItem) -> None:
+        if (key := _key_of(item))[0] == "machine" and not item.childCount():
+            for point in sorted((each.point for each in self._below[key]), key=lambda e: e.name.casefold()):
+                self._add(item, ("point", point.id), point.name)
+
+    def _add(self, parent: QTreeWidgetItem | None, key: Key, name: str) -> QTreeWidgetItem:
+        item = self._items[key] = QTreeWidgetItem(parent, [name]) if parent else QTreeWidgetItem([name])
+        item.setData(0, _KEY, f"{key[0]} {key[1]}")
         item.setToolTip(0, plain_tip(name))
-        item.setIcon(0, style.icon(concern.tone, ink))
-        item.setForeground(1, QColor(ink))
+        self._show_status(key)
         return item
+
+    def _show_status(self, key: Key) -> None:
+        worst = next(iter(self._below[key]), None)
+        concern = worst.concern if worst and worst.judgement else None
+        if key not in self._statuses or self._statuses[key] is not concern:
+            self._statuses[key], item = concern, self._items[key]
+            word, tone = ("New", "neutral") if concern is None else (_WORDS[concern], concern.tone)
+            item.setText(1, word)
+            item.setIcon(0, style.icon(tone, self._colours.inks[tone]))
+            item.setForeground(1, QColor(self._colours.inks[tone]))
 
 
 def _key_of(item: QTreeWidgetItem) -> Key:
-    kind, value = item.data(0, _KEY)
-    return kind, value
+    kind, _, value = item.data(0, _KEY).partition(" ")
+    return kind, value if kind == "area" else int(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bdx_desktop.workflows.plant.watching import News
 
 _ROOM_FOR_ALL = 1280
+_SPARE_MOMENT_MS = 400
 _KEPT_PROBLEMS = 500
 
 
@@ -71,6 +72,7 @@ class PlantView(QSplitter):
         self.tree.chosen.connect(self._show_chosen)
         self.list_page.point_chosen.connect(self.show_point)
         self._refresh()
+        QTimer.singleShot(_SPARE_MOMENT_MS, self, lambda: self.point_page.ensurePolished())
 
     @cached_property
     def point_page(self) -> PointPage:

@@ -16,7 +16,7 @@ from bdx_desktop.workflows.plant.history import Reading
 from bdx_desktop.workflows.plant.runs import History
 
 _TREND_READINGS = 24
-_UNTIMED = "No forecast: the files carry no dates. Put the date in their names, or give --interval."
+_UNTIMED = "No life forecast: the files carry no dates. Put the date in their names, or give --interval."
 
 
 def forecast_for(machine: Machine, run: Run) -> tuple[Forecast, str]:
@@ -82,8 +82,9 @@ def _with_life(standing: Standing, history: History) -> Standing:
         return replace(standing, life_note=_UNTIMED if history.current.trended else "")
     forecast, remark = forecast_for(history.point.machine, run)
     model = f"Model: {forecast.model}, version {forecast.model_version}."
-    heading = f"At the last reading: {outlook_of(forecast).heading}"
-    standing = replace(standing, life_note=f"{heading}. {model}{remark}")
+    when = " at the last reading" * math.isfinite(forecast.rul_hours[-1])
+    note = f"Life forecast{when}: {outlook_of(forecast).heading.lower()}. {model}{remark}"
+    standing = replace(standing, life_note=note)
     is_cleared = standing.overruled and standing.verdict is Verdict.HEALTHY
     if is_cleared or not math.isfinite(forecast.rul_hours[-1]):
         return standing

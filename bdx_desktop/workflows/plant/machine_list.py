@@ -2,57 +2,31 @@
 
 from __future__ import annotations
 
-import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import ReadError, SettingError
-from bdx_desktop.domain.machine import MACHINE_CLASSES, MachineClass
-from bdx_desktop.domain.plant import DIRECTIONS, Machine, Point, name_key
+from bdx_desktop.domain.plant import Machine, Point, name_key
 from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.plant import assets
 from bdx_desktop.plant.file import Plant
-from bdx_desktop.readers.headings import HERTZ_PER, RPM_PER, heading_unit, unit_key, vibration_unit
-from bdx_desktop.readers.numbers import BLANKS
-from bdx_desktop.readers.tables import column_key, find_column, number_at, read_table
+from bdx_desktop.readers.headings import vibration_unit
 from bdx_desktop.workflows.bearings import find_bearing
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-MAX_ROWS = 20_000
-_ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
-_HEADINGS = {
-    "area": ("area", "plant area", "section"),
-    "machine": ("machine", "machine name", "asset", "equipment"),
-    "point": ("point", "point name", "measuring point", "measurement point"),
-    "direction": ("direction", "axis", "orientation"),
-    "bearing": ("bearing", "bearing number", "bearing type", "designation"),
-    "rpm": ("rpm", "shaft rpm", "speed rpm", "shaft speed rpm", "shaft speed", "speed"),
-    "power": ("power kw", "power hp", "power", "rated power", "kw", "hp"),
-    "group": ("group", "power group", "iso group", "machine group"),
-    "support": ("support", "foundation", "mounting"),
-    "rate": ("sample rate hz", "sample rate", "sampling rate hz", "sampling rate", "fs"),
-    "unit": ("unit", "units"),
-    "sensitivity": ("sensitivity mv g", "sensitivity v g", "sensitivity", "sensor sensitivity"),
-    "channel": ("channel",),
-    "round": ("interval days", "round days", "days between readings", "interval"),
-    **{order: (order,) for order in _ORDERS},
-}
-_FACTORS = {"rpm": RPM_PER, "rate": HERTZ_PER}
-_NAMED_UNITS = {
-    "power": {"kw": 1.0, "hp": 0.7457, "mw": 1000.0, "w": 0.001},
-    "round": {"days": 1.0, "d": 1.0, "weeks": 7.0, "months": 30.0, "hours": 1 / 24, "h": 1 / 24},
-}
-_RAW_PER_G = {"mvg": "mV", "vg": "V", "countsg": "counts"}
-_NAME_WORDS = {"rated", "power", "interval", "round", "between", "readings", "sensor", "sensitivity", "per"}
-_EXAMPLES = {"power": "Power (kW)", "round": "Interval (days)"}
-_SMALLEST_KW, _LARGE_KW = 15.0, 300.0
+from bdx_desktop.workflows.plant.machine_rows import (
+    Row,
+    bearing_of,
+    direction_of,
+    machine_class_of,
+    read_rows,
+    sensitivity_unit_of,
+)
 
 
 @dataclass
@@ -66,57 +40,11 @@ class Listed:
     remarks: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Row:
-    """`shares_name` says that other rows give this point in other directions."""
-
-    table: pd.DataFrame
-    line: int
-    columns: dict[str, str]
-    area: str = ""
-    machine: str = ""
-    shares_name: bool = False
-
-    def text(self, key: str) -> str:
-        cell = self.table.at[self.line, self.columns[key]] if key in self.columns else ""
-        return "" if cell.lower() in BLANKS and key not in ("area", "machine", "point") else str(cell)
-
-    def number(self, key: str) -> float | None:
-        """In rpm, Hz, kW or days, whatever unit the heading names."""
-        if key not in self.columns or (value := number_at(self.table, self.line, self.columns[key])) is None:
-            return None
-        heading = self.columns[key]
-        if key in _NAMED_UNITS:
-            unit = _unit_in(heading)
-            if unit not in _NAMED_UNITS[key]:
-                raise SettingError(f"“{heading}” gives no clear unit. Name the column “{_EXAMPLES[key]}”.")
-            return value * _NAMED_UNITS[key][unit]
-        if key in _FACTORS and (unit := unit_key(heading_unit(heading))):
-            if unit not in _FACTORS[key]:
-                raise SettingError(f"“{heading}” is in a unit that does not fit it.")
-            return value * _FACTORS[key][unit]
-        return value
-
-
-def _unit_in(heading: str) -> str:
-    """All that is not the column's name, run together."""
-    return "".join(word for word in column_key(heading).split("_") if word not in _NAME_WORDS)
-
-
 def import_machine_list(plant: Plant, path: Path, progress: Progress = SILENT) -> Listed:
     """Adds new points and updates known ones; a blank cell changes nothing."""
     if plant.is_at(path):
         raise ReadError(f"{path.name} is the plant itself, not a machine list.")
-    table = read_table(path, [name for names in _HEADINGS.values() for name in names])
-    columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
-    if missing := [key for key in ("machine", "point") if key not in columns]:
-        raise ReadError(
-            f"{path.name} has no “{missing[0]}” column. Its headings: {', '.join(table.columns)}. "
-            "A machine list has a row for each point, under Machine and Point."
-        )
-    if not 0 < len(table) <= MAX_ROWS:
-        raise ReadError(f"{path.name} has {len(table):,} rows. A machine list takes from 1 to {MAX_ROWS:,}.")
-    listed, rows = Listed(), _rows(table, columns)
+    listed, rows, find = Listed(), read_rows(path), cache(find_bearing)
     with plant.during(progress).writing() as db:
         by_name: dict[str, dict[int, Machine]] = defaultdict(dict)
         for machine in assets.machines(db):
@@ -125,7 +53,7 @@ def import_machine_list(plant: Plant, path: Path, progress: Progress = SILENT) -
             progress.report(done / len(rows), f"Reading {path.name}")
             db.execute("SAVEPOINT row")
             try:
-                _take(db, row, by_name[name_key(row.machine)], listed)
+                _take(db, row, by_name[name_key(row.machine)], find, listed)
             except (ReadError, SettingError) as error:
                 db.execute("ROLLBACK TO row")
                 where = "" if isinstance(error, ReadError) else f"{path.name}, line {row.line}: "
@@ -135,38 +63,25 @@ def import_machine_list(plant: Plant, path: Path, progress: Progress = SILENT) -
     return listed
 
 
-def _rows(table: pd.DataFrame, columns: dict[str, str]) -> list[_Row]:
-    rows, area, machine = [], "", ""
-    for line in table.index:
-        row = _Row(table, line, columns)
-        # Merged cells leave the machine's name and area on its first row only.
-        if row.text("machine") and (row.text("area") or name_key(row.text("machine")) != name_key(machine)):
-            area, machine = row.text("area"), row.text("machine")
-        rows.append(replace(row, area=area, machine=machine))
-    places = [(row.area, row.machine, name_key(row.text("point"))) for row in rows]
-    directions = Counter(
-        place for place, _ in set(zip(places, (row.text("direction") for row in rows), strict=True))
-    )
-    return [replace(row, shares_name=directions[place] > 1) for row, place in zip(rows, places, strict=True)]
-
-
-def _take(db: Connection, row: _Row, namesakes: dict[int, Machine], listed: Listed) -> None:
+def _take(
+    db: Connection, row: Row, namesakes: dict[int, Machine], find: Callable[[str], Bearing], listed: Listed
+) -> None:
     area, name = row.area, row.machine
     machine = assets.machine_among([*namesakes.values()], name, area)
     rpm, earlier = row.number("rpm"), listed.machines.get(machine.id)
     # A gearbox's points turn at different speeds: the first is the machine's, and the others their own.
-    own_rpm = rpm if earlier and earlier.shaft_rpm not in (None, rpm) else None
+    own_rpm = rpm if earlier and earlier.shaft_rpm != rpm else None
     machine = replace(
         machine,
         **_given(
             area=area or None,
             shaft_rpm=rpm if own_rpm is None else None,
             round_days=row.number("round"),
-            machine_class=_machine_class(row, name, listed.remarks),
+            machine_class=machine_class_of(row, name, listed.remarks),
         ),
     )
     machine = assets.write_machine(db, machine)
-    direction = _direction(row.text("direction"))
+    direction = direction_of(row.text("direction"))
     point_name = f"{row.text('point')} {direction}" if row.shares_name else row.text("point")
     point = assets.find_point(db, machine, point_name) or Point(machine, point_name)
     if point.id in listed.points:
@@ -176,12 +91,12 @@ def _take(db: Connection, row: _Row, namesakes: dict[int, Machine], listed: List
         sample_rate_hz=row.number("rate"),
         unit=vibration_unit(unit) or unit or None,
         sensitivity=sensitivity,
-        bearing=_bearing(row, listed.remarks),
+        bearing=bearing_of(row, find, listed.remarks),
     ).given() | ({} if rpm is None else {"shaft_rpm": own_rpm})
     changes = _given(
         direction=direction or None,
         channel=row.text("channel") or None,
-        sensitivity_unit=_sensitivity_unit(row, given.get("unit")) if sensitivity else None,
+        sensitivity_unit=sensitivity_unit_of(row, given.get("unit")) if sensitivity else None,
     )
     saved = assets.save_point(db, replace(point, settings=replace(point.settings, **given), **changes))
     listed.machines[machine.id], listed.points[saved.id] = machine, saved
@@ -191,53 +106,3 @@ def _take(db: Connection, row: _Row, namesakes: dict[int, Machine], listed: List
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
-
-
-def _direction(text: str) -> str:
-    return next((each for each in DIRECTIONS if text and each.startswith(text.lower().rstrip("."))), text)
-
-
-def _sensitivity_unit(row: _Row, unit: str | None) -> str:
-    heading = row.columns["sensitivity"]
-    if (written := _unit_in(heading)) in _RAW_PER_G:
-        return _RAW_PER_G[written]
-    if unit and unit in _RAW_PER_G.values() and not written:
-        return unit
-    raise SettingError(f"“{heading}” gives no unit per g. Name the column “Sensitivity (mV/g)”.")
-
-
-def _bearing(row: _Row, remarks: list[str]) -> Bearing | None:
-    designation, orders = (
-        row.text("bearing"),
-        [each for key in _ORDERS if (each := row.number(key)) is not None],
-    )
-    if len(orders) == len(_ORDERS):
-        bpfo, bpfi, bsf, ftf = orders
-        return Bearing(bpfo, bpfi, bsf, ftf, designation, source=f"orders in {row.table.attrs['name']}")
-    if orders:
-        raise SettingError("Give all four of BPFO, BPFI, BSF and FTF, or none.")
-    try:
-        return find_bearing(designation.removesuffix(".0")) if designation else None
-    except SettingError:
-        remarks.append(
-            f"The bearing table has no “{designation}”, so its points were given no bearing. Add it to the "
-            "table, or add BPFO, BPFI, BSF and FTF columns, and import the list again."
-        )
-        return None
-
-
-def _machine_class(row: _Row, name: str, remarks: list[str]) -> MachineClass | None:
-    power_kw, support = row.number("power"), column_key(unicodedata.normalize("NFKC", row.text("support")))
-    group = row.text("group").lower().removeprefix("group").strip()
-    if not group and power_kw is not None:
-        group = "1" if power_kw > _LARGE_KW else "2" if power_kw >= _SMALLEST_KW else "small"
-    key = next(
-        (each for each in MACHINE_CLASSES if support and each.startswith(f"{group[:1]}-{support}")), None
-    )
-    if group == "small":
-        remarks.append(f"{name} is below {_SMALLEST_KW:g} kW. Give it its own zone limits to get a zone.")
-    elif (group or support) and not key:
-        remarks.append(
-            f"{name} has no zone limits: they need its power or group (1, 2) and support (rigid, flexible)."
-        )
-    return MACHINE_CLASSES[key] if key else None
