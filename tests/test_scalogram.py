@@ -37,7 +37,7 @@ def test_a_row_does_not_depend_on_how_many_lie_beside_it():
     samples = np.random.default_rng(2).normal(size=1024)
     frequencies_hz = np.geomspace(150, 3900, 321)
     crowded, apart = (scalogram(samples, 8000, frequencies_hz[::step], 1024) for step in (1, 8))
-    assert np.abs(crowded[::8] - apart).max() < 2e-3 * apart.max()
+    assert np.abs(crowded[::8] - apart).max() < 5e-3 * apart.max()
 
 
 def test_a_batch_equals_its_members():

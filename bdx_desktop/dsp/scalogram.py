@@ -15,7 +15,7 @@ _REACH = 3.5
 # A magnitude is wider in band than the coefficients that it comes from.
 _OVERSAMPLING = 1.4
 # As a share of the largest; it is less than the wavelet's own height at its reach.
-_LEAST_SINGULAR_VALUE = 5e-4
+_LEAST_SINGULAR_VALUE = 2e-3
 # A half-octave holds about seven independent filters. With fewer rows than this, mixing saves nothing.
 _FEWEST_ROWS_TO_MIX = 12
 # Working arrays of about this many points stay in the processor's cache.

@@ -187,7 +187,8 @@ class LifePage(QWidget):
             self.show_history(history)
 
     def _open_snapshot(self, index: int) -> None:
-        assert self._shown
+        if self._shown is None:
+            return
         run = self._shown.run
         self._context.workers.analysis.submit(
             partial(_load_snapshot, run, index),

@@ -120,8 +120,8 @@ class LifeStrip(QFrame):
             self._histories.update(history)
 
     def _channel_chosen(self) -> None:
-        assert self._history
-        self._read_again(replace(self._history.settings, channel=self.channel.currentText()))
+        if self._history and self.channel.currentText():
+            self._read_again(replace(self._history.settings, channel=self.channel.currentText()))
 
     def _number_typed(self) -> None:
         if not (self._history and (self.interval.isModified() or self.rate.isModified())):

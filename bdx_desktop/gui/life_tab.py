@@ -116,7 +116,8 @@ class LifeTab(QWidget):
 
     def _fit_time_axes(self) -> None:
         """The three plots share one, which goes on to the projected failure."""
-        assert self.charts
+        if self.charts is None:
+            return
         self._opening_span = self.charts.damage_span if self.close_up.isChecked() else self.charts.span
         with ExitStack() as unlinked:
             for plot in self.plots:
@@ -129,7 +130,8 @@ class LifeTab(QWidget):
         plot.show_chart(replace(chart, x_range=self._opening_span), keep_view=True)
 
     def _draw(self) -> None:
-        assert self.charts
+        if self.charts is None:
+            return
         health = self.charts.health(self.count, self.indicator.currentData() or "rms")
         hints = ["Drag the onset to move it."] * bool(self.charts.forecast.onset)
         hints += ["Click a reading to diagnose it."] * bool(self.charts.forecast.run.snapshots)

@@ -58,6 +58,10 @@ class FrontEnd:
             starts = range(0, len(windows), _BATCH)
             return torch.cat([network(self.inputs(windows[start : start + _BATCH])) for start in starts])
 
+    def probabilities(self, network: Callable[[Tensor], Tensor], windows: Array) -> Array:
+        """`[window, class]`."""
+        return self.apply(network, windows).softmax(1).numpy()
+
     def images(self, magnitudes: Array) -> Tensor:
         """Square images from `[window, scale, column]`."""
         rows = torch.from_numpy(magnitudes)

@@ -40,7 +40,7 @@ def opinion_of(model: Published, signal: Signal) -> Opinion:
             f"It knows this rig ({model.rig}), and this signal resembles a sensor away from the damaged "
             "bearing, which says little about the bearing beside it."
         )
-    by_class = front.apply(model.network, windows).softmax(1).numpy()
+    by_class = front.probabilities(model.network, windows)
     timeline = Timeline(time_s, tuple(map(str, VERDICTS)), by_verdict(by_class, model.classes))
     votes = timeline.probabilities.mean(0)
     verdict, confidence = VERDICTS[votes.argmax()], min(1.0, float(votes.max()))

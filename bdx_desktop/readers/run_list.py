@@ -11,7 +11,7 @@ from bdx_desktop.domain.run import NO_RUN_SETTINGS, RunSettings
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.domain.tuning import MAX_LISTED
 from bdx_desktop.readers.headings import HERTZ_PER, SECONDS_PER, heading_unit, unit_key
-from bdx_desktop.readers.tables import column_key, find_column, number_at, read_table
+from bdx_desktop.readers.tables import column_key, number_at, read_known_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,8 +43,7 @@ class ListedRun:
 
 
 def read_run_list(path: Path) -> list[ListedRun]:
-    table = read_table(path, [name for names in _HEADINGS.values() for name in names])
-    columns = {key: found for key, names in _HEADINGS.items() if (found := find_column(table, *names))}
+    table, columns = read_known_columns(path, _HEADINGS)
     for needed in ("path", "failed"):
         if needed not in columns:
             raise ReadError(

@@ -15,6 +15,9 @@ from bdx_desktop.domain.run import ChannelNeeded, Run, RunSettings
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.domain.units import known_unit
 from bdx_desktop.readers.dates import is_moment, readings
+from bdx_desktop.readers.formats.tdms import is_tdms
+from bdx_desktop.readers.formats.uff import is_uff
+from bdx_desktop.readers.formats.wav import is_wav
 from bdx_desktop.readers.formats.xlsx import is_workbook
 from bdx_desktop.readers.run_builder import MAX_READINGS
 from bdx_desktop.readers.run_names import SECONDS_IN, UNIX_EPOCH
@@ -39,6 +42,8 @@ def is_trend_table(path: Path, head: bytes) -> bool:
     """Reading a whole waveform as a table is slow, so only files whose start names a level are tried."""
     if is_workbook(head):
         may_be = path.stat().st_size < _SMALL_WORKBOOK_BYTES
+    elif is_wav(head) or is_tdms(head) or is_uff(head):
+        may_be = False
     else:
         may_be = bool(_LEVEL.search(head.replace(b"\0", b"").decode("latin-1").casefold()))
     if not may_be or path.stat().st_size > _SMALL_TABLE_BYTES:

@@ -90,12 +90,13 @@ def _last_snapshot(forecast: Forecast, progress: Progress) -> list[Flowable]:
         return section(heading, paragraph(f"It could not be diagnosed. {error}"))
     inspection = first_verdict(recording, progress.part(0, 0.6))
     diagnosis = inspection.diagnoses[forecast.run.snapshots[index].channel]
+    envelope = signal_charts(diagnosis, progress.part(0.6, 1)).envelope
     return section(
         heading,
         table([finding(diagnosis)], (4, 2, 2), ("Finding", "Severity", "Confidence")),
         Spacer(0, 4),
         paragraph(diagnosis.reason),
-        Figure(signal_charts(diagnosis, progress.part(0.6, 1)).envelope, 165),
+        *([] if envelope.is_empty else [Figure(envelope, 165)]),
     )
 
 

@@ -13,4 +13,4 @@ def held_out_predictions(network: DannLstm, job: Job, progress: Progress) -> lis
     fractions = held_out_fractions(network, job, progress)
     unseen = [run for run in public_runs(job) if run.name in fractions and run.name not in ENCODER_RUNS]
     cases = [case_of(public, trend_run(job, public), SCORING_FPT) for public in unseen]
-    return [Prediction(case, fractions[case.public.name].astype(float)) for case in cases if case]
+    return [Prediction(case, fractions[case.public.name]) for case in cases if case]

@@ -44,7 +44,7 @@ def labelled_records(job: Job) -> list[Record]:
         )
     records = []
     for row in read_manifest(job.data_dir / "recordings" / "manifest.csv"):
-        if row.error or row.path is None or row.channel is None or row.settings.sample_rate_hz is None:
+        if row.error or row.channel is None or row.settings.sample_rate_hz is None:
             raise SettingError(f"{row.file}: {row.error or 'the manifest must give its channel and rate.'}")
         records.append(
             Record(
@@ -53,7 +53,6 @@ def labelled_records(job: Job) -> list[Record]:
                 samples=read_recording(row.path).channel(row.channel).samples,
                 rate_hz=row.settings.sample_rate_hz,
                 label=Verdict(row.extra["label"]),
-                remote=False,
                 **{key: row.extra.get(key, "") for key in ("rig", "bearing_id", "condition", "fault_size")},
             )
         )

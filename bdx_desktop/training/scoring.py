@@ -80,7 +80,7 @@ def held_out_bearing_rows(
 
 def _voted(trained: Trained[Any], record: Record) -> Verdict:
     _, windows = voting_windows(trained.front, record.samples, record.rate_hz)
-    by_class = trained.front.apply(trained.network, windows).softmax(1).numpy()
+    by_class = trained.front.probabilities(trained.network, windows)
     return VERDICTS[by_verdict(by_class, trained.classes).mean(0).argmax()]
 
 

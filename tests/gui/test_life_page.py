@@ -81,6 +81,20 @@ def test_an_outdated_outlook_says_so(window, page, settle):
     assert (page.history.status[2][:9], page.card.provisional) == ("Degrading", "")
 
 
+def test_half_typed_text_survives_a_click_elsewhere_and_dies_with_its_history(qtbot, window, page, settle):
+    page.strip.interval.selectAll()
+    qtbot.keyClicks(page.strip.interval, "9 h")
+    page.strip.interval.editingFinished.emit()
+    page.tab.measure.advance()
+    page.tab.close_up.click()
+    settle()
+    assert page.history.run.time_h[1] == 9
+    qtbot.keyClicks(page.strip.rate, "0")
+    window.workspace.close_current()
+    page.strip.rate.editingFinished.emit()
+    assert (window.workers.idle, window.workspace.histories.all) == (True, [])
+
+
 def test_the_page_fits_a_small_screen(window, page):
     assert window.minimumSizeHint().width() <= 960
 
@@ -126,6 +140,7 @@ def test_the_report(window, page, settle, dialog, save_as, tmp_path):
 
 def test_a_folder_is_drawn_while_it_is_read(window, settle, tmp_path, monkeypatch):
     monkeypatch.setattr("bdx_desktop.readers.runs._PARTIAL_EVERY_S", 0)
+    monkeypatch.setattr("bdx_desktop.readers.runs._MOST_TIME_ON_PARTIALS", np.inf)
     for day in range(1, 13):
         np.savetxt(tmp_path / f"2024-05-{day:02}.csv", np.random.default_rng(day).normal(size=512))
     drawn = set()

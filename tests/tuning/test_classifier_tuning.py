@@ -51,6 +51,11 @@ def test_the_command_teaches_a_classifier_a_machine(bdx, specimens, tmp_path):
     ).counted
 
 
+def test_a_seed_fixes_the_weights_although_the_rounds_run_side_by_side(specimens):
+    first, second = (bdx_desktop.fine_tune(recordings=specimens[:4], effort=0.05) for _ in range(2))
+    assert (first.model.card.version, first.scores) == (second.model.card.version, second.scores)
+
+
 def test_shuffled_labels_are_not_recommended(specimens):
     labels = [specimens[index].label for index in (0, 0, 1, 1, 0, 0, 1, 1)]
     shuffled = [replace(each, label=label) for each, label in zip(specimens, labels, strict=True)]

@@ -68,9 +68,9 @@ class EntryStrip(QWidget):
             set_tone(editor, "warning" if entry and _lacks(entry, setting) else "")
 
     def _channel_chosen(self) -> None:
-        assert self._entry
-        self._entry.settings = replace(self._entry.settings, channel=self.channel.currentText())
-        self._shelf.reload(self._entry)
+        if self._entry and self.channel.currentText():
+            self._entry.settings = replace(self._entry.settings, channel=self.channel.currentText())
+            self._shelf.reload(self._entry)
 
     def _typed(self) -> None:
         editor = self.interval if self.interval.isModified() else self.rate

@@ -103,7 +103,8 @@ def tune_classifier(
     def fitted_without(plan: tuple[list[Clip], Round]) -> Published:
         left_out, round_ = plan
         kept = [clip for clip in clips if clip not in left_out]
-        return fitted(start, kept, replace(round_, threads=max(1, CORES // len(planned))))
+        # An operation that is split over every core waits for whichever the window is using.
+        return fitted(start, kept, replace(round_, threads=max(1, (CORES - 1) // len(planned))))
 
     *checks, final = on_every_core(fitted_without, list(zip([*folds, []], planned, strict=True)))
     tested = {clip: model for fold, model in zip(folds, checks, strict=True) for clip in fold}
@@ -114,7 +115,7 @@ def tune_classifier(
 def probabilities(model: Published, clip: Clip) -> Array:
     """`[window, verdict]`."""
     use_threads()
-    return by_verdict(model.front.apply(model.network, clip.windows).softmax(1).numpy(), model.classes)
+    return by_verdict(model.front.probabilities(model.network, clip.windows), model.classes)
 
 
 def fitted(start: Published, clips: Sequence[Clip], round_: Round) -> Published:
