@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -153,7 +152,8 @@ class Heatmap:
         decibels, (low, high) = self.decibels, self.limits_db
         if most_rows and len(decibels) > most_rows:
             shares = np.linspace(0, len(decibels), most_rows + 1).round().astype(int)
-            decibels = np.array([np.fmax.reduce(decibels[first:stop]) for first, stop in pairwise(shares)])
+            rows = shares[:-1] + np.arange(np.diff(shares).max())[:, None]
+            decibels = np.fmax.reduce(decibels[np.minimum(rows, shares[1:] - 1)])
         shades = np.clip((decibels - low) * (_SHADES / (high - low)), 0, _SHADES - 1) + 1
         return _heat_colours().take(np.fmax(shades, 0).astype(np.uint8), axis=0)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.domain.machine import MachineClass
 from bdx_desktop.gui.dialog import Dialog, form
 from bdx_desktop.gui.typed_numbers import typed_small_number
@@ -23,5 +24,7 @@ class LimitsDialog(Dialog):
         )
 
     def answer(self) -> MachineClass:
+        if not all(editor.text().strip() for editor in self.limits):
+            raise SettingError("Fill in all three limits.")
         low, middle, high = (typed_small_number(editor.text()) for editor in self.limits)
         return MachineClass(f"Own limits: {low:g} / {middle:g} / {high:g}", (low, middle, high))

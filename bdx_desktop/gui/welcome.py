@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +49,7 @@ class Welcome(QWidget):
         self.open_button = button("Open files…", self.open_requested.emit, "primary", "open")
         self.history_button = button("Open a history…", self.history_requested.emit)
         self.demo_button = button("Try the demo (simulated)", self.demo_requested.emit)
-        lines: list[list[QWidget]] = [
+        lines: list[Sequence[QWidget]] = [
             [IconLabel("drop", "trace", 64)],
             [label("Drop vibration files or a history here", "title")],
             *([label(hint, "muted")] for hint in _HINTS),

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import copy
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bdx_desktop.domain.errors import BdxError
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.logs import log_unexpected
+
+_PULSE_MS = 4
+# A turn of the interface thread that is shorter needs no help, and one that is longer may wait for the job.
+_GIVE_WAY_S = 0.008, 0.1
 
 
 def explain(error: BaseException) -> BdxError:
@@ -51,6 +56,9 @@ class Worker(QObject):
         self._executor = ThreadPoolExecutor(1, f"bdx-{name}")
         self._tasks: dict[int, Task] = {}
         self._count = 0
+        self._pulse = QTimer(self, interval=_PULSE_MS)
+        self._pulse.timeout.connect(self._beat)
+        self._beat_s = 0.0
         self._progressed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -67,8 +75,9 @@ class Worker(QObject):
         message: str = "",
     ) -> Task:
         self._count += 1
-        task = Task(on_done, on_error, Progress(partial(self._progressed.emit, self._count)), message)
+        task = Task(on_done, on_error, Progress(partial(self._report, self._count)), message)
         self._tasks[self._count] = task
+        self._beat()
         self._executor.submit(self._run, self._count, job, task.progress)
         self.changed.emit()
         return task
@@ -96,6 +105,17 @@ class Worker(QObject):
             self._finished.emit(number, [job(progress)], None)
         except Exception as error:
             self._finished.emit(number, None, explain(error))
+
+    def _beat(self) -> None:
+        self._beat_s = time.perf_counter()
+        (self._pulse.start if self._tasks else self._pulse.stop)()
+
+    def _report(self, number: int, fraction: float, message: str) -> None:
+        """The job pauses while the interface thread is in a long turn, which it would draw out to a stall."""
+        earliest_s, latest_s = _GIVE_WAY_S
+        while earliest_s < time.perf_counter() - self._beat_s < latest_s:
+            time.sleep(_PULSE_MS / 1000)
+        self._progressed.emit(number, fraction, message)
 
     def _show_progress(self, number: int, fraction: float, message: str) -> None:
         if task := self._tasks.get(number):
