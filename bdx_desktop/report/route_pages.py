@@ -194,7 +194,7 @@ def _evidence(history: History, reading: Reading) -> list[Flowable]:
     spectrum = spectra.velocity if by_velocity else spectra.envelope
     spectrum = spectra.acceleration if spectrum.is_empty else spectrum
     charts = trend.chart(VELOCITY if by_velocity else "rms"), spectrum
-    return [part for chart in charts for part in (Figure(chart, 180), _key(chart))]
+    return [part for chart in charts for part in (Figure(chart, 165), _key(chart))]
 
 
 def _key(chart: Chart) -> Flowable:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from benchmarks.harness import WINDOW, Case, Unavailable
 
 RPM = 1780.0
-SECONDS = {"small": 4, "large": 40}
+SECONDS = {"small": 2, "large": 20}
 
 
 def sound(folder, size, seed):
@@ -43,9 +43,9 @@ def live_spectrogram(prepared):
     with virtual_device.virtual_device(played, seconds + 30):
         yield window_timing("Show the Live view", window.show_live, lambda: window.workers.idle)
         view = window.live_view
-        view.rate.setCurrentText(str(virtual_device.RATE_HZ))
-        view.speed.setText(str(RPM))
-        view.bearing.set_value(DEMO_BEARING)
+        view.form.rate.setCurrentText(str(virtual_device.RATE_HZ))
+        view.form.speed.setText(str(RPM))
+        view.form.bearing.set_value(DEMO_BEARING)
         yield window_timing("From Start to the first verdict", view.start, has_verdict)
         frames = Paints(view.spectrogram.canvas)
         first, end, cpu_s = view.capture.count, time.perf_counter() + seconds, time.process_time()

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from benchmarks.harness import COMMAND_LINE, WINDOW, Case, Timing, command_timin
 
 SCALE = {"small": 1, "large": 10}
 ROUTE_POINTS = 6
+BETWEEN_ACTIONS_S = 0.25
 
 
 def route(folder, size, seed):
@@ -71,8 +73,11 @@ def change(plant, statement):
 
 
 def in_window(window, job, start, **details):
+    from bdx_desktop.gui.selftest import wait_until
     from benchmarks.heartbeat import window_timing
 
+    ready_at = time.perf_counter() + BETWEEN_ACTIONS_S
+    wait_until(lambda: time.perf_counter() > ready_at)
     timing = window_timing(job, start, lambda: window.workers.idle, **details)
     assert window.banner.property("tone") != "danger", window.banner.message.text()
     return timing

@@ -41,11 +41,11 @@ def live(qtbot, server, window, settle):
     window.show_live()
     settle()
     view = window.live_view
-    assert view.device.currentText() == "virtual (ALSA)"
-    view.rate.setCurrentText(str(RATE_HZ))
-    view.full_scale.setText(f"{FULL_SCALE_G:g}")
-    view.speed.setText("1800")
-    view.bearing.set_value(DEMO_BEARING)
+    assert view.form.device.currentText() == "virtual (ALSA)"
+    view.form.rate.setCurrentText(str(RATE_HZ))
+    view.form.full_scale.setText(f"{FULL_SCALE_G:g}")
+    view.form.speed.setText("1800")
+    view.form.bearing.set_value(DEMO_BEARING)
     view.start_button.click()
     qtbot.waitUntil(lambda: view.card.heading.text() == "Outer race fault", timeout=PATIENCE_MS)
     yield view
@@ -81,7 +81,7 @@ def test_dropped_samples_are_told_of_and_never_judged_across(qtbot, live):
     assert not live.dropped.isVisible()
     # The server holds 4 MB for a slow reader, which at 16 channels is little more than a second.
     live.stop()
-    live.channel.setCurrentText("16")
+    live.form.channel.setCurrentText("16")
     live.start()
     qtbot.waitUntil(lambda: live.capture is not None, timeout=PATIENCE_MS)
     qtbot.waitUntil(lambda: live.capture.count > 2 * RATE_HZ, timeout=PATIENCE_MS)
@@ -129,4 +129,4 @@ def test_sound_settings_that_abort_portaudio_leave_the_window_open(server, windo
     settle()
     view = window.live_view
     # Later releases of PortAudio no longer abort.
-    assert "PortAudio crashes" in view.problem.text() or view.device.currentText() == "virtual (ALSA)"
+    assert "PortAudio crashes" in view.problem.text() or view.form.device.currentText() == "virtual (ALSA)"

@@ -14,7 +14,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from bdx_desktop.domain.diagnosis import Verdict
-from bdx_desktop.domain.plant import Machine
+from bdx_desktop.domain.plant import Machine, Point
 from bdx_desktop.domain.signal import Settings
 from bdx_desktop.gui.plant.asset_dialogs import MachineDialog, PointDialog
 from bdx_desktop.gui.plant.case_dialogs import (
@@ -27,6 +27,7 @@ from bdx_desktop.gui.plant.case_dialogs import (
 )
 from bdx_desktop.gui.plant.route_dialog import RouteDialog
 from bdx_desktop.gui.plant.source_dialogs import AddDialog, RouteReportDialog, WatchDialog
+from bdx_desktop.plant import assets
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.demo import DEMO_BEARING
 from bdx_desktop.workflows.importing import Answers, layout_of, remember_answers
@@ -379,6 +380,23 @@ def test_a_route_uses_the_import_dialogs_remembered_answers(window, view, settle
     dialog(RouteDialog).accept()
     settle()
     assert window.plant_desk.standings[0].verdict is Verdict.OUTER_RACE
+
+
+def test_a_long_list_keeps_its_place_and_shows_each_rows_own_point(qtbot, window, view, settle):
+    desk, table = window.plant_desk, view.list_page.table
+    with desk.plant.writing() as db:
+        for number in range(60):
+            assets.save_point(db, Point(desk.machines[0], f"P{number:02}"))
+    desk.refresh()
+    settle()
+    table.selectRow(50)
+    table.grab()
+    place = table.verticalScrollBar().value()
+    editing.delete(desk.plant, "points", [table.items[0].point.id], "the first")
+    desk.refresh()
+    settle()
+    assert (table.selected_rows, cells(table, 0)[49]) == ([49], "<b>Pump · P49")
+    assert table.verticalScrollBar().value() == place > 0
 
 
 def test_a_velocity_is_no_zone_and_a_small_screen_keeps_the_names(qtbot, window, view, page, settle):

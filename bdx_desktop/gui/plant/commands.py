@@ -227,7 +227,7 @@ class Commands(QObject):
 
         own, workers = plant or self._desk.file, self._desk.context.workers
         (workers.analysis if is_quick else workers.background).submit(
-            lambda progress: job(own.during(progress), progress),
+            jobs.after_painting(lambda progress: job(own.during(progress), progress)),
             partial(finish, done),
             partial(finish, failed or self._banner.show_error),
             message,

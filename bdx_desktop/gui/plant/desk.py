@@ -18,6 +18,7 @@ from bdx_desktop.domain.plant import Machine, PlantError, Point, Target
 from bdx_desktop.domain.progress import Progress
 from bdx_desktop.domain.standing import Standing
 from bdx_desktop.gui.context import Context
+from bdx_desktop.gui.plant.jobs import after_painting
 from bdx_desktop.gui.worker import Task
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant.editing import machines
@@ -143,7 +144,7 @@ class PlantDesk(QObject):
         worker = self.context.workers.plant
         worker.drop(self._task)
         self._asked_at = time.monotonic()
-        self._task = worker.submit(job, done, self._failed, message)
+        self._task = worker.submit(after_painting(job), done, self._failed, message)
 
     def _listed(self, listing: _Listing) -> None:
         self.machines, self.points, self.standings = listing.machines, listing.points, listing.standings
@@ -173,7 +174,8 @@ class PlantDesk(QObject):
         stamp, news, trouble = found
         self._poll = None
         age_s, is_settled, self._seen = time.monotonic() - self._asked_at, stamp == self._seen, stamp
-        has_changed = stamp != self._stamp and (is_settled or age_s > _WHILE_CHANGING_S)
+        is_due = is_settled or age_s > _WHILE_CHANGING_S or bool(news and news.outcomes)
+        has_changed = stamp != self._stamp and is_due
         if (has_changed or age_s > _UNCHANGED_S) and self._task is None and not self._is_paused:
             # A listing that fails is tried again when the file next changes, or comes back.
             self._stamp = stamp

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -23,6 +23,20 @@ if TYPE_CHECKING:
     from bdx_desktop.workflows.plant.landing import Landed
     from bdx_desktop.workflows.plant.machine_list import Listed
     from bdx_desktop.workflows.plant.placing import Placement
+
+
+_PAINTING_S = 0.03
+
+
+def after_painting(job: Callable[[Progress], object]) -> Callable[[Progress], object]:
+    """Gives the window a head start: a new page paints several times slower beside a busy worker."""
+
+    def run(progress: Progress) -> object:
+        progress.cancelled.wait(_PAINTING_S)
+        progress.report(0)
+        return job(progress)
+
+    return run
 
 
 def import_route(

@@ -116,7 +116,7 @@ class ListPage(QWidget):
         if desk.opening:
             self.message.setText(f"Opening {desk.opening}…")
         else:
-            start = "Start with your machines, or drop a folder of readings here."
+            start = "Drop a folder of readings here, or start with the machines."
             self.message.setText(
                 start if is_new else "No point matches." if found or self.search.text() else "No points."
             )

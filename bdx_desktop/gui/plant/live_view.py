@@ -13,18 +13,14 @@ from bdx_desktop.charts.live_charts import Scroller
 from bdx_desktop.charts.plant_wording import counted
 from bdx_desktop.domain.diagnosis import Diagnosis
 from bdx_desktop.domain.errors import BdxError
-from bdx_desktop.domain.machine import MachineClass
-from bdx_desktop.domain.plant import Point, Target
-from bdx_desktop.domain.signal import Settings
+from bdx_desktop.domain.plant import Target
 from bdx_desktop.gui.plant.desk import PlantDesk
-from bdx_desktop.gui.plant.fields import BearingField, NumberField
 from bdx_desktop.gui.plant.live_card import LiveCard
+from bdx_desktop.gui.plant.live_form import LiveForm
 from bdx_desktop.gui.plot import Plot
 from bdx_desktop.gui.widgets import (
     STRETCH,
-    Picker,
     button,
-    card,
     column,
     label,
     row,
@@ -36,8 +32,6 @@ from bdx_desktop.workflows.live import JUDGED_S, RECORDED_S, LiveSettings, lates
 
 _FRAME_MS = 15
 _VERDICT_MS = 1000
-_RATES_HZ = (8000, 16000, 22050, 25600, 32000, 44100, 48000, 51200, 96000)
-_MOST_CHANNELS = 32
 
 
 class LiveView(QWidget):
@@ -52,21 +46,11 @@ class LiveView(QWidget):
         self.capture: Capture | None = None
         self.diagnosis: Diagnosis | None = None
         self._scroller: Scroller | None = None
-        self._devices: list[Device] = []
-        self._points: list[Point | None] = []
-        self._names: list[str] = []
         self._settings = LiveSettings()
         self._task: Task | None = None
         self._finding: Task | None = None
         self._is_framed = False
-        self.device, self.rate, self.channel, self.point = Picker(), Picker(), Picker(), Picker()
-        self.point.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.full_scale = NumberField("Full scale", None, "Not set")
-        self.full_scale.setToolTip(
-            "The acceleration that drives the input to its limit; needed for g and mm/s"
-        )
-        self.speed = NumberField("Shaft speed", None, "Needed")
-        self.bearing = BearingField(None, lambda: self._settings.signal.shaft_rpm)
+        self.form = LiveForm(desk)
         self.start_button = button("Start", self._toggle, "primary")
         self.record_button = button("Record…", self._record)
         self.record_button.setToolTip(f"Keeps the last {RECORDED_S:g} s, or 100 turns of a slow shaft")
@@ -81,12 +65,7 @@ class LiveView(QWidget):
         self._verdicts = QTimer(self, interval=_VERDICT_MS)
         self._frames.timeout.connect(self._draw)
         self._verdicts.timeout.connect(self._judge)
-        self.device.currentIndexChanged.connect(self._show_device)
-        self.point.activated.connect(self._take_point)
-        for edited in (self.speed.editingFinished, self.full_scale.editingFinished, self.bearing.changed):
-            edited.connect(self._read_settings)
-        desk.changed.connect(self._show_points)
-        self._show_points()
+        self.form.edited.connect(self._read_settings)
         self._complain("")
         self.find_devices()
 
@@ -95,9 +74,7 @@ class LiveView(QWidget):
 
     def start(self) -> None:
         """Devices are listed afresh, since one that was plugged in again may have another number."""
-        self._find(
-            partial(self._start_on, *(e.currentText() for e in (self.device, self.rate, self.channel)))
-        )
+        self._find(partial(self._open, self.form.device.currentText()))
 
     def stop(self) -> None:
         self._frames.stop()
@@ -110,19 +87,6 @@ class LiveView(QWidget):
         self._show_state()
 
     def _lay_out(self) -> None:
-        fields = row(spacing=10)
-        for caption, editor, share in (
-            ("Input device", self.device, 5),
-            ("Sample rate (Hz)", self.rate, 3),
-            ("Channel", self.channel, 2),
-            ("Full scale (g)", self.full_scale, 3),
-            ("Point", self.point, 7),
-            ("Shaft speed (rpm)", self.speed, 3),
-            ("Bearing", self.bearing, 4),
-        ):
-            editor.setAccessibleName(caption)
-            editor.setMinimumWidth(60)
-            fields.addLayout(column(label(caption, "caption"), editor, spacing=2), share)
         plots = column(self.spectrogram, self.levels)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
@@ -137,7 +101,7 @@ class LiveView(QWidget):
             self.start_button,
         )
         layout = column(
-            header, card(fields), self.problem, self.dropped, row(verdict, plots, spacing=10), margins=(12, 8)
+            header, self.form, self.problem, self.dropped, row(verdict, plots, spacing=10), margins=(12, 8)
         )
         layout.setStretch(4, 1)
         self.setLayout(layout)
@@ -145,13 +109,11 @@ class LiveView(QWidget):
 
     def _find(self, then: Callable[[], object]) -> None:
         def show(devices: list[Device], problem: str = "") -> None:
-            chosen, self._devices, self._finding = self.device.currentText(), devices, None
-            self.device.clear()
-            self.device.addItems([each.name for each in devices])
-            self.device.setCurrentText(chosen)
+            self._finding = None
+            self.form.show_devices(devices)
             self._complain(problem)
             if devices:
-                then()
+                self._attempt(then)
             self._show_state()
 
         if self._finding is None and self.capture is None:
@@ -159,14 +121,6 @@ class LiveView(QWidget):
                 lambda _: input_devices(), show, lambda error: show([], str(error))
             )
             self._show_state()
-
-    def _start_on(self, device: str, rate: str, channel: str) -> None:
-        if self.device.currentText() != device:
-            self._complain(f"{device or 'The device'} is not plugged in. Choose another, or plug it in.")
-            return
-        self.rate.setCurrentText(rate)
-        self.channel.setCurrentText(channel)
-        self._attempt(self._open)
 
     def _attempt(self, act: Callable[[], object]) -> None:
         try:
@@ -179,10 +133,9 @@ class LiveView(QWidget):
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
-    def _open(self) -> None:
-        self._settings = self._typed()
-        device = self._devices[self.device.currentIndex()]
-        self.capture = Capture(device, self.rate.currentData(), self.channel.currentIndex())
+    def _open(self, device: str) -> None:
+        self._settings = self.form.settings
+        self.capture = self.form.open_capture(device)
         self._scroller, self._is_framed = Scroller(self.capture), False
         self.dropped.hide()
         self._frames.start()
@@ -198,51 +151,19 @@ class LiveView(QWidget):
     def _show_state(self) -> None:
         is_live = self.capture is not None
         self.start_button.setText("Stop" if is_live else "Start")
-        self.start_button.setEnabled(is_live or bool(self._devices))
+        self.start_button.setEnabled(is_live or bool(self.form.devices))
         self.record_button.setEnabled(is_live)
-        for each in (self.device, self.rate, self.channel, self.look_button):
+        for each in (self.form.device, self.form.rate, self.form.channel, self.look_button):
             each.setEnabled(not is_live and self._finding is None)
         if self.spectrogram.chart.is_empty:
             self.spectrogram.show_message("Choose the input, then Start.")
         self._show_verdict(None)
 
-    def _show_device(self) -> None:
-        self.rate.clear()
-        self.channel.clear()
-        if self._devices and self.device.currentIndex() >= 0:
-            device = self._devices[self.device.currentIndex()]
-            for rate_hz in sorted({*_RATES_HZ, round(device.usual_rate_hz)}):
-                self.rate.addItem(str(rate_hz), rate_hz)
-            self.rate.setCurrentText(str(round(device.usual_rate_hz)))
-            self.channel.addItems([str(each + 1) for each in range(min(device.channels, _MOST_CHANNELS))])
-
-    def _show_points(self) -> None:
-        chosen, self._points = self.point.currentText(), [None, *self._desk.points]
-        if (names := [each.full_path if each else "None" for each in self._points]) != self._names:
-            self._names = names
-            self.point.clear()
-            self.point.addItems(names)
-            self.point.setCurrentText(chosen)
-
-    def _take_point(self) -> None:
-        if point := self._points[self.point.currentIndex()]:
-            self.speed.setText("" if point.defaults.shaft_rpm is None else f"{point.defaults.shaft_rpm:g}")
-            self.bearing.set_value(point.settings.bearing)
-        self._read_settings()
-
-    def _typed(self) -> LiveSettings:
-        point = self._points[self.point.currentIndex()]
-        machine: MachineClass | None = point.machine.machine_class if point else None
-        return LiveSettings(
-            Settings(shaft_rpm=self.speed.value, bearing=self.bearing.value, machine=machine),
-            self.full_scale.value,
-        )
-
     def _read_settings(self) -> None:
         def read() -> None:
-            self._settings = self._typed()
+            self._settings = self.form.settings
 
-        if self._devices:
+        if self.form.devices:
             self._attempt(read)
 
     def _draw(self) -> None:
@@ -284,7 +205,7 @@ class LiveView(QWidget):
             self.card.show_waiting("Listening…" if self.capture else "Not listening")
 
     def _record(self) -> None:
-        point = self._points[self.point.currentIndex()]
+        point = self.form.chosen_point
         if self.capture and (recording := latest_recording(self.capture, self._settings, RECORDED_S)):
             self.recorded.emit(recording, Target.of(point) if point else None)
         else:

@@ -16,6 +16,7 @@ from bdx_desktop.domain.plant import Replacement
 from bdx_desktop.domain.standing import Standing
 from bdx_desktop.gui.plant.commands import Commands
 from bdx_desktop.gui.plant.desk import PlantDesk
+from bdx_desktop.gui.plant.jobs import after_painting
 from bdx_desktop.gui.plant.point_plots import PointPlots
 from bdx_desktop.gui.plant.tables import Column, Table
 from bdx_desktop.gui.widgets import (
@@ -120,7 +121,7 @@ class PointPage(QWidget):
         self._cards.addWidget(self._finding(standing))
         worker, job = self._desk.context.workers.plots, partial(point_history, self._desk.file, point.id)
         worker.drop(self._task)
-        self._task = worker.submit(job, self._show_history, self._show_failure)
+        self._task = worker.submit(after_painting(job), self._show_history, self._show_failure)
 
     @property
     def _is_loaded(self) -> bool:

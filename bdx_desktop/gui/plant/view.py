@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from bdx_desktop.workflows.plant.watching import News
 
 _ROOM_FOR_ALL = 1280
-_SPARE_MOMENT_MS = 400
+_SPARE_MOMENT_MS = 150
 _KEPT_PROBLEMS = 500
 
 
@@ -72,7 +72,7 @@ class PlantView(QSplitter):
         self.tree.chosen.connect(self._show_chosen)
         self.list_page.point_chosen.connect(self.show_point)
         self._refresh()
-        QTimer.singleShot(_SPARE_MOMENT_MS, self, lambda: self.point_page.ensurePolished())
+        QTimer.singleShot(_SPARE_MOMENT_MS, self, self._build_ahead)
 
     @cached_property
     def point_page(self) -> PointPage:
@@ -91,6 +91,13 @@ class PlantView(QSplitter):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._make_room()
+
+    def _build_ahead(self) -> None:
+        """Built at the first click, or beside a job, the point's page would stall the window."""
+        if self._desk.context.workers.idle:
+            self.point_page.ensurePolished()
+        else:
+            QTimer.singleShot(_SPARE_MOMENT_MS, self, self._build_ahead)
 
     def _make_room(self) -> None:
         """On a small screen a point needs the tree's room, and has its own way back to the list."""
