@@ -2,6 +2,7 @@
 
 A step runs from raw windows to the optimiser's update. The literal one has PyWavelets, plain float32 layers
 and torch's default Adam. A second row shows what is left of the lead without scalograms and bfloat16.
+The large size is ten times the batch, and times a first step alone.
 """
 
 from contextlib import nullcontext

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 _NAME, _SIZE, _ANSWER, _BEARING, _STATUS = range(5)
 _ROW_HEIGHT = 38
 # Each row has editors, and making many at once would stall the window.
-_ROWS_PER_TURN = 8
+_ROWS_PER_TURN = 5
+_BUSY = "Reading and checking…"
 _ENDINGS = (("Choose…", None), ("It failed", True), ("Removed, still running", False))
 _CONDITIONS = (("Unknown", None), *((each.replace("_", " ").capitalize(), each.value) for each in TEACHABLE))
 _RECORDINGS = (
@@ -201,8 +202,10 @@ class DataPage(Page):
             self._show(self._listed.index(entry), entry)
             if entry is self.selected:
                 self._select()
+        if self.shelf.is_busy and self.message.text() == _BUSY:
+            return
         unread = sum(each.error is not None for each in self.shelf.entries)
         skipped = f"{unread} could not be read, and will not be used as things stand." if unread else ""
         words = f"{self.shelf.obstacle} {skipped}".strip()
-        self.tell("Reading and checking…" if self.shelf.is_busy else words, "warning" if unread else "")
+        self.tell(_BUSY if self.shelf.is_busy else words, "warning" if unread else "")
         self.completeChanged.emit()
