@@ -1,0 +1,1 @@
+"""Works the real window at random: `python -m tests.abuse.driver`."""
