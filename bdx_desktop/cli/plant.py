@@ -78,7 +78,7 @@ def import_readings(
     from bdx_desktop.workflows.plant import editing, finding, placing
 
     target, files = _target(point, pattern), finding.find_files(paths or ())
-    is_new = not os.path.exists(plant_file)  # noqa: PTH110 - Path.exists fails inside a closed folder.
+    is_new = not os.path.exists(plant_file)
     if paths and not files and is_new:
         raise SettingError(f"There are no readings in {', '.join(paths)}.")
     plant = None if preview and is_new else _open_or_create(plant_file)

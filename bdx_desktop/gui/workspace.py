@@ -86,7 +86,7 @@ class Workspace(QSplitter):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         histories = {each.path for each in self.histories.all}
-        histories |= {path for path in paths if os.path.isdir(path)}  # noqa: PTH112
+        histories |= {path for path in paths if os.path.isdir(path)}
         opened = [(self.histories if path in histories else self.documents).open(path) for path in paths]
         if opened:
             self.files.select(opened[0])
@@ -125,7 +125,7 @@ class Workspace(QSplitter):
             self.life_page.ask_for_report()
 
     def ask_how_to_import(self) -> None:
-        if (document := self.current) and document.path and os.path.isfile(document.path):  # noqa: PTH113
+        if (document := self.current) and document.path and os.path.isfile(document.path):
             document.asked = True
             context = replace(self.context, subject=document.path.stem)
             dialog = ImportDialog(document.path, document.answers, context, self)

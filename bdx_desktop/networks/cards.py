@@ -40,7 +40,7 @@ def local_names() -> list[str]:
 def model_dir(name_or_dir: str | Path) -> Path:
     if name_or_dir in bundled_names():
         return MODELS_DIR / name_or_dir
-    if os.path.isfile(Path(name_or_dir) / CARD_FILE):  # noqa: PTH113 - Path.is_file fails on a long name.
+    if os.path.isfile(Path(name_or_dir) / CARD_FILE):
         return Path(name_or_dir)
     if name_or_dir in local_names():
         return local_models_dir() / name_or_dir

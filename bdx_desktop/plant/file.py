@@ -39,7 +39,7 @@ class Plant:
     def open(cls, path: str | Path, create: bool = False, progress: Progress = SILENT) -> Plant:
         """Brings a file of an earlier format up to date, and keeps a copy of it as it was."""
         plant = cls(Path(path).absolute())
-        is_new = not os.path.isfile(plant.path)  # noqa: PTH113 - Path.is_file fails inside a closed folder.
+        is_new = not os.path.isfile(plant.path)
         if is_new and not create:
             raise PlantError(f"There is no plant file {plant.path}. Check the name and folder.")
         try:

@@ -53,7 +53,7 @@ def holds_run(path: Path) -> bool:
 
 
 def _is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir fails inside a closed folder.
+    return os.path.isdir(path)
 
 
 def _head(path: Path) -> bytes:

@@ -79,7 +79,7 @@ def fits_one_page(story: Sequence[Flowable], details: ReportDetails) -> bool:
 def save_document(
     story: Sequence[Flowable], path: Path, title: str, details: ReportDetails, progress: Progress = SILENT
 ) -> None:
-    if os.path.isfile(path) and path.suffix.casefold() != ".pdf":  # noqa: PTH113
+    if os.path.isfile(path) and path.suffix.casefold() != ".pdf":
         raise ExportError(
             f"{path.name} exists and is no PDF, so a report must not replace it. Choose another name."
         )

@@ -32,7 +32,7 @@ class RouteFile:
 
 
 def is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir fails inside a closed folder.
+    return os.path.isdir(path)
 
 
 def find_files(paths: Iterable[str | Path]) -> list[RouteFile]:
