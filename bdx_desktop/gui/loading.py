@@ -1,16 +1,37 @@
-"""Gets the window ready without stalling it: imports on a worker, and building in short turns."""
+"""Gets the window ready without stalling it: what it can on a worker, and the rest in short turns."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
+from inspect import getmembers
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bdx_desktop.domain.progress import Progress
 
+_QT_MODULES = ("QtCore", "QtGui", "QtWidgets", "QtOpenGL", "QtOpenGLWidgets", "QtTest")
 
-def load_pages(progress: Progress) -> None:
-    import_module("bdx_desktop.gui.pages")
+
+def load_groundwork(progress: Progress) -> None:
+    import_module("bdx_desktop.gui.groundwork")
+
+
+def page_imports() -> list[Callable[[], object]]:
+    """Short steps for the interface thread. pyqtgraph would make every Qt class within its own step."""
+    parts = ("recording_page", "workspace", "plant.desk", "pages")
+    return [
+        *(partial(_make_classes, name) for name in _QT_MODULES),
+        partial(import_module, "pyqtgraph"),
+        *(partial(import_module, f"bdx_desktop.gui.{part}") for part in parts),
+    ]
+
+
+def _make_classes(qt_module: str) -> None:
+    # The installers leave QtTest out, and pyqtgraph does without it.
+    with suppress(ImportError):
+        getmembers(import_module(f"PySide6.{qt_module}"))
 
 
 def load_model(progress: Progress) -> None:

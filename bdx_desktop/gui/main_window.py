@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu
 from bdx_desktop.gui import style
 from bdx_desktop.gui.context import Context
 from bdx_desktop.gui.interpreter import SharedInterpreter
-from bdx_desktop.gui.loading import in_turns, load_model, load_networks, load_pages
+from bdx_desktop.gui.loading import in_turns, load_groundwork, load_model, load_networks, page_imports
 from bdx_desktop.gui.menus import Menus
 from bdx_desktop.gui.notices import Activity, Banner
 from bdx_desktop.gui.preferences import Preferences
@@ -120,9 +120,9 @@ class MainWindow(QMainWindow):
                 self.workers.background.submit(load, lambda _: None, lambda _: None, "Loading the models")
 
         def build(_: object) -> None:
-            in_turns(self, lambda: self.workspace, self._offer_files, open_and_load)
+            in_turns(self, *page_imports(), lambda: self.workspace, self._offer_files, open_and_load)
 
-        self.workers.analysis.submit(load_pages, build, build, "Starting")
+        self.workers.analysis.submit(load_groundwork, build, build, "Starting")
 
     def open_paths(self, paths: Iterable[str | Path]) -> None:
         workspace = self.workspace

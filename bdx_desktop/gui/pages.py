@@ -1,9 +1,10 @@
 """Everything that the window imports once it is on screen. Nothing here may import torch or pandas.
 
-A worker imports this module, and the interface thread comes through it too and so waits for that worker.
-Two threads that enter NumPy by different modules at once find it half loaded.
+`groundwork` comes first, so that this waits for a worker that is still importing it. Two threads that enter
+NumPy by different modules at once find it half loaded.
 """
 
+from bdx_desktop.gui import groundwork  # noqa: F401
 from bdx_desktop.gui.plant.desk import PlantDesk
 from bdx_desktop.gui.plant.live_view import LiveView
 from bdx_desktop.gui.plant.view import PlantView

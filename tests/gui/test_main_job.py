@@ -163,10 +163,15 @@ def test_a_launch_opens_its_files_and_a_close_during_it_starts_nothing(qtbot, ne
 
 def test_the_pages_and_the_first_verdict_load_neither_torch_nor_pandas():
     code = (
-        "import sys; from bdx_desktop.gui import loading; loading.load_pages(None); loading.load_model(None);"
+        "import sys; from bdx_desktop.gui import loading, pages; loading.load_model(None);"
         "print({'torch', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_what_a_worker_imports_at_launch_holds_no_qt():
+    code = "import sys, bdx_desktop.gui.groundwork; print('PySide6' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
 def test_the_demo_can_be_asked_for_while_the_pages_still_load():
