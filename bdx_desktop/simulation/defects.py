@@ -8,13 +8,18 @@ from bdx_desktop.domain.signal import Array
 from bdx_desktop.simulation.scene import Scene, log_uniform
 
 
-def defect_force(scene: Scene, bearing: Bearing, element: Verdict, smeared: bool = False) -> Array:
-    """`smeared` is late damage: spread along the race, so that impacts lose their rhythm."""
+def defect_force(
+    scene: Scene, bearing: Bearing, element: Verdict, smeared: bool = False, evenly_loaded: bool = False
+) -> Array:
+    """`smeared` is late damage: spread along the race, so that impacts lose their rhythm.
+
+    A bearing under thrust, as in a vertical pump, is `evenly_loaded`: its defects make no sidebands.
+    """
     rng = scene.rng
     order = strike_order(bearing, element)
     jitter = rng.uniform(0.08, 0.25) if smeared else log_uniform(rng, 0.0005, 0.04)
     wander = log_uniform(rng, 0.0001, 0.06 if smeared else 0.015)
-    if element is Verdict.ROLLING_ELEMENT:
+    if element is Verdict.ROLLING_ELEMENT and not evenly_loaded:
         wander = log_uniform(rng, 0.002, 0.2) if rng.random() < 0.75 else 0.5
     turns = scene.event_turns(order, jitter, wander)
     strengths = rng.lognormal(
@@ -22,7 +27,10 @@ def defect_force(scene: Scene, bearing: Bearing, element: Verdict, smeared: bool
     )
     if element is Verdict.CAGE:
         strengths **= 0.5
-    strengths *= _modulation(scene, bearing, element, turns)
+    if not evenly_loaded:
+        strengths *= _modulation(scene, bearing, element, turns)
+    elif element is Verdict.ROLLING_ELEMENT:
+        strengths[::2] *= min(1.0, rng.uniform(0.4, 1.4))
     if rng.random() < 0.35:
         # A wide defect is struck on the way in and again on the way out.
         turns = np.concatenate([turns, turns + rng.uniform(0.03, 0.35) / order])

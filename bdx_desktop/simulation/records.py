@@ -12,7 +12,7 @@ from bdx_desktop.simulation.defects import defect_force
 from bdx_desktop.simulation.scene import Scene, log_uniform
 
 _RATES_HZ = (2560, 5120, 8000, 10000, 12000, 12800, 16000, 20000, 25600, 32000, 48000, 51200, 64000)
-_ELEMENT_CHANCES = (0.34, 0.32, 0.31, 0.03)
+_ELEMENT_CHANCES = (0.33, 0.31, 0.29, 0.07)
 _FAULT_CHANCE = 0.55
 _MOST_SAMPLES = 120_000
 
@@ -49,8 +49,11 @@ def random_record(seed: int | tuple[int, ...]) -> SimulatedRecord:
         damaged = [ELEMENTS[i] for i in rng.choice(4, count, replace=False, p=_ELEMENT_CHANCES)]
         if foreign and damaged == [Verdict.CAGE]:
             damaged = [Verdict.OUTER_RACE]
+        # Faint lines without sidebands are what sound machines show too.
+        evenly_loaded = level_db > 6 and rng.random() < 0.15
         for element in reversed(damaged):
-            force = defect_force(scene, bearing, element, smeared=level_db > 6 and rng.random() < 0.12)
+            smeared = level_db > 6 and rng.random() < 0.12
+            force = defect_force(scene, bearing, element, smeared, evenly_loaded)
             scene.add(through_random_path(scene, force), np.clip(level_db, 3, 10) if count == 2 else level_db)
         faults = {element: strike_order(bearing, element) * scene.shaft_hz for element in damaged}
 

@@ -6,7 +6,14 @@ from functools import partial
 import numpy as np
 
 from bdx_desktop.domain.bearing import Bearing
-from bdx_desktop.domain.diagnosis import ELEMENT_WORDS, ELEMENTS, EnvelopeEvidence, Family, Verdict
+from bdx_desktop.domain.diagnosis import (
+    ELEMENT_WORDS,
+    ELEMENTS,
+    EnvelopeEvidence,
+    Family,
+    Verdict,
+    strike_order,
+)
 from bdx_desktop.domain.signal import Signal
 from bdx_desktop.domain.units import STANDARD_GRAVITY, Quantity
 from bdx_desktop.dsp.candidates import (
@@ -40,6 +47,7 @@ _SURE_BLIND_FAULT = 0.85
 _KEPT_TONES, _SURE_WITH_TONES = 30.0, 0.85
 _CLEAR_LINE = 20.0
 _SECOND_FAULT = 0.8
+_SAME_ORDER = 0.01
 # Gaussian noise has an envelope kurtosis of 2.
 _IMPULSIVE = 8.0
 _EXPLAINING_DEPTH = 0.1
@@ -157,14 +165,30 @@ def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
         return _abstain(
             f"There are signs of {ELEMENT_WORDS[ELEMENTS[lead]]} damage, too faint to be sure of."
         )
-    others = [i for i in range(len(ELEMENTS)) if i != lead and beliefs.damaged[i] >= _SECOND_FAULT]
+    lines_hz = found.frequency_hz[[_line(found, beliefs, i) for i in range(len(ELEMENTS))]]
+    has_own_line = np.abs(lines_hz / lines_hz[lead] - 1) > _SAME_ORDER
+    others = np.flatnonzero(has_own_line & (beliefs.damaged >= _SECOND_FAULT)).tolist()
     confidence = float(beliefs.damaged[lead] if others else by_element[lead])
     if confidence < (_SURE_CAGE if ELEMENTS[lead] is Verdict.CAGE else _SURE_ELEMENT):
         reason = "There are impacts as from a damaged bearing, but their rhythm singles out no one element."
         return Finding(Verdict.UNLOCATED, damaged, reason, depth=depth)
     lines = {ELEMENTS[element]: _line(found, beliefs, element) for element in (lead, *others)}
     families = tuple(found_family(found, index, element, bearing) for element, index in lines.items())
+    if not others and (rival := _rival(families[0], bearing)):
+        family = found_family(found, lines[ELEMENTS[lead]], Verdict.UNLOCATED, None)
+        both = f"{ELEMENT_WORDS[ELEMENTS[lead]]} and the {ELEMENT_WORDS[rival]}"
+        reason = f"{_shown(found, family)} In this bearing, that is both the {both} frequency."
+        return Finding(Verdict.UNLOCATED, damaged, reason, families=(family,), depth=depth)
     return Finding(ELEMENTS[lead], confidence, _shown(found, *families), families=families, depth=depth)
+
+
+def _rival(family: Family, bearing: Bearing) -> Verdict | None:
+    """In some bearings two elements strike at one rate, and only sidebands could tell them apart."""
+    if family.sideband_hz is None or family.has_sidebands:
+        return None
+    order = strike_order(bearing, family.element)
+    alike = (each for each in ELEMENTS if abs(strike_order(bearing, each) / order - 1) < _SAME_ORDER)
+    return next((each for each in alike if each is not family.element), None)
 
 
 def _without_geometry(found: Candidates, beliefs: Beliefs) -> Finding:

@@ -186,3 +186,18 @@ def test_the_headline_is_the_channel_that_needs_attention_first(waveform, signal
     diagnoses = bdx.diagnose(Recording("all", signals), model="envelope").diagnoses
     ranked = sorted(diagnoses, key=lambda diagnosis: diagnosis.urgency, reverse=True)
     assert [diagnosis.signal.name for diagnosis in ranked] == list(worst_first)
+
+
+@pytest.mark.parametrize("impact_g", [0.5, 3])
+@pytest.mark.parametrize(
+    ("order", "verdict"), [(5.415, Verdict.INNER_RACE), (4.714, Verdict.ROLLING_ELEMENT)]
+)
+def test_a_bearing_under_thrust_is_diagnosed_without_sidebands(waveform, signal_of, order, verdict, impact_g):
+    assert bdx.diagnose(signal_of(waveform(order, impact_g=impact_g))).headline.verdict is verdict
+
+
+@pytest.mark.parametrize(("per_turn", "verdict"), [(0, Verdict.UNLOCATED), (1, Verdict.INNER_RACE)])
+def test_only_sidebands_part_two_elements_with_one_frequency(waveform, signal_of, per_turn, verdict):
+    bearing = bdx.Bearing.from_geometry(11, 1.7, 11)
+    signal = signal_of(waveform(bearing.bpfi, per_turn=per_turn), bearing=bearing)
+    assert bdx.diagnose(signal).headline.verdict is verdict

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bdx_desktop.domain.cores import with_progress
 from bdx_desktop.domain.diagnosis import ELEMENTS
 from bdx_desktop.domain.job import Job
 from bdx_desktop.domain.model_card import ModelCard
@@ -62,7 +63,7 @@ def train(job: Job, progress: Progress) -> ModelCard:
     accuracy = float(np.mean(named == validation["label"].numpy()))
     card = ModelCard(
         name=NAME,
-        version="1",
+        version="2",
         tasks=["diagnose"],
         summary="Names the damaged element from the lines in the envelope spectrum, on any machine.",
         data=f"{len(examples['label']):,} simulated records of random machines, and no real recording. "
@@ -104,11 +105,11 @@ def _shard(job: Job, index: int, records: int, progress: Progress) -> Examples:
     digest = hashlib.sha256((code + inspect.getsource(_example)).encode()).hexdigest()[:12]
     path = job.work_dir / NAME / f"{digest}-{job.seed}-{index}-{records}.npz"
     if not path.exists():
-        examples = []
-        for number in range(records):
-            progress.report(number / records, "Simulating machines")
-            examples.append(_example((job.seed, index, number)))
-        _save(path, examples)
+        seeds = [(job.seed, index, number) for number in range(records)]
+        examples = with_progress(
+            lambda seed, _: _example(seed), seeds, progress, lambda _: "Simulating machines"
+        )
+        _save(path, list(examples))
     with np.load(path) as stored:
         return {key: torch.from_numpy(stored[key]) for key in stored}
 
