@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from bdx_desktop.charts import wording
@@ -128,6 +128,10 @@ class LifePage(QWidget):
             if forecast is not self._shown:
                 self._shown = forecast
                 self.tab.show_forecast(forecast, interactive=history.run is not None)
+                if history.run is None and self._body.currentWidget() is self.status:
+                    # The first plots, the card and their first painting together would stall the window.
+                    QTimer.singleShot(5, self, lambda: self.show_history(self.history))
+                    return
             self._show_outlook(forecast.head(self.tab.count))
         self._body.setCurrentWidget(self.result if forecast else self.status)
 

@@ -11,6 +11,8 @@ WINDOW = 1024
 FEATURES = 2048
 HISTORY_STEPS = 32
 _HIDDEN = 128
+# Inputs, outputs, kernel and cell.
+_LAYERS = ((1, 32, 64, 32), (32, 64, 32, 2), (64, 128, 16, 2))
 
 
 class ReverseGradient(torch.autograd.Function):
@@ -38,14 +40,16 @@ class HalvingConv(nn.Conv2d):
     """Equals a convolution of stride 2 along a row, which is two-dimensional for the channels-last kernels.
 
     Each `cell` of samples becomes the channels of one, which removes the stride. A stride or a single input
-    channel makes the gradient several times slower than the convolution itself.
+    channel makes the gradient several times slower than the convolution itself. With no `cell`, they stay.
     """
 
-    def __init__(self, inputs: int, outputs: int, kernel: int, cell: int) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: int, cell: int | None) -> None:
         super().__init__(inputs, outputs, (1, kernel), stride=(1, 2), padding=(0, kernel // 2 - 1))
         self.cell = cell
 
     def forward(self, input: Tensor) -> Tensor:
+        if self.cell is None:
+            return super().forward(input)
         cell, padding = self.cell, int(self.padding[1])
         margin, shifts = -padding % cell, range(0, cell, 2)
         kernels = torch.cat(
@@ -65,7 +69,7 @@ def _regrouped(rows: Tensor, channels: int) -> Tensor:
     return rows.permute(0, 2, 3, 1).reshape(len(rows), 1, -1, channels).permute(0, 3, 1, 2)
 
 
-def _block(inputs: int, outputs: int, kernel: int, cell: int = 2) -> nn.Module:
+def _block(inputs: int, outputs: int, kernel: int, cell: int | None) -> nn.Module:
     return nn.Sequential(
         HalvingConv(inputs, outputs, kernel, cell),
         nn.ReLU(),
@@ -113,11 +117,13 @@ class LifeHead(nn.Module):
 
 
 class DannLstm(nn.Module):
-    def __init__(self, class_count: int = 4) -> None:
+    def __init__(self, class_count: int = 4, strided: bool = False) -> None:
         super().__init__()
-        self.encoder = nn.Sequential(
-            _block(1, 32, 64, cell=32), _block(32, 64, 32), _block(64, 128, 16), nn.Flatten()
+        blocks = (
+            _block(inputs, outputs, kernel, None if strided else cell)
+            for inputs, outputs, kernel, cell in _LAYERS
         )
+        self.encoder = nn.Sequential(*blocks, nn.Flatten())
         self.classifier = _head(class_count)
         self.discriminator = _head(2)
         self.life = LifeHead()

@@ -43,7 +43,10 @@ class FrontEnd:
         return np.geomspace(self.lowest_hz, self.top_hz, _SCALES)
 
     def resample(self, samples: Array, rate_hz: float) -> Array:
+        """The gain is not kept."""
         length = round(samples.shape[-1] * self.rate_hz / rate_hz)
+        # Scaling by a power of two is exact, and keeps any square within float32.
+        samples = np.ldexp(samples, -np.frexp(np.abs(samples).max(initial=0))[1])
         return resampled(samples, length, 2 * self.top_hz / self.rate_hz)
 
     def inputs(self, windows: Array) -> Tensor:

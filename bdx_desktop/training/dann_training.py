@@ -64,7 +64,8 @@ def train_dann(
     Each term of the loss is there only if its data is.
     """
     recipe, rng = recipe.for_job(job), seeded(job)
-    network = DannLstm()
+    # The paper's recipe is unstable enough for rounding to move its scores, so it keeps the paper's layers.
+    network = DannLstm(strided=recipe.augmentation is None)
     conditions = [records for records in (source, target) if records]
     batches = [
         recipe.batches(split.windows(records, recipe.front, FOUR_CLASSES)[0], rng) for records in conditions

@@ -71,7 +71,7 @@ def compared(name, network, literal, loss_of, inputs_of, literal_inputs_of, repe
 
 
 def dann_lstm(prepared):
-    """The paper's 64 windows of each condition, and two histories of 32 for the life head."""
+    """The paper's 64 windows of each condition and two histories of 32, on the bundled recipe's layers."""
     import torch
 
     from bdx_desktop.networks.dann_lstm import DannLstm

@@ -51,8 +51,9 @@ def test_the_command_teaches_a_classifier_a_machine(bdx, specimens, tmp_path):
     ).counted
 
 
-def test_a_seed_fixes_the_weights_although_the_rounds_run_side_by_side(specimens):
-    first, second = (bdx_desktop.fine_tune(recordings=specimens[:4], effort=0.05) for _ in range(2))
+def test_a_seed_fixes_the_weights_at_any_gain_although_the_rounds_run_side_by_side(specimens):
+    loud = [replace(s, signal=replace(s.signal, samples=s.signal.samples * 2.0**100)) for s in specimens[:4]]
+    first, second = (bdx_desktop.fine_tune(recordings=each, effort=0.05) for each in (specimens[:4], loud))
     assert (first.model.card.version, first.scores) == (second.model.card.version, second.scores)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bdx_desktop.domain.errors import SettingError
 from bdx_desktop.networks.threads import use_threads
 from bdx_desktop.training.steps import take_step
 from bdx_desktop.training.tuning.rounds import Round
@@ -37,6 +38,10 @@ def descend(
                 done / _WARM_UP, (1 - done) / (1 - _WARM_UP)
             )
             value = loss(done, rng)
+            if not value.isfinite():
+                raise SettingError(
+                    "Training broke down. Look for a recording or run with absurd values, and remove it."
+                )
             take_step(optimiser, value)
             round_.report(step, steps, value.item())
 
