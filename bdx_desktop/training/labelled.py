@@ -53,6 +53,7 @@ def labelled_records(job: Job) -> list[Record]:
                 samples=read_recording(row.path).channel(row.channel).samples,
                 rate_hz=row.settings.sample_rate_hz,
                 label=Verdict(row.extra["label"]),
+                remote=False,
                 **{key: row.extra.get(key, "") for key in ("rig", "bearing_id", "condition", "fault_size")},
             )
         )

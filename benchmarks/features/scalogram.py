@@ -58,11 +58,17 @@ def fcwt_job(signals, frequencies_hz):
     return job
 
 
-def beside_peers(job, ours, signals, frequencies_hz, lead_on_fcwt):
+def beside_peers(job, signals, band_hz, rows, width, lead_on_fcwt):
     import numpy as np
     from threadpoolctl import threadpool_limits
 
+    from bdx_desktop.dsp.scalogram import scalogram
     from benchmarks.literal.wavelets import column_means, wavelet_magnitudes
+
+    frequencies_hz = np.geomspace(*band_hz, rows)
+
+    def ours(signals):
+        return scalogram(signals, RATE_HZ, frequencies_hz, width)
 
     def each_s(work, count, repeats):
         with threadpool_limits(1):
@@ -79,8 +85,8 @@ def beside_peers(job, ours, signals, frequencies_hz, lead_on_fcwt):
         with chdir(home()):
             peers["fCWT"] = each_s(fcwt_job(signals, frequencies_hz), len(signals), 9)
     seconds = each_s(lambda: ours(signals), len(signals), 25)
-    found = np.asarray(ours(signals[:4]))
-    exact = column_means(wavelet_magnitudes(signals[:4], cycles, precision=16), found.shape[-1])
+    found = ours(signals[:4])
+    exact = column_means(wavelet_magnitudes(signals[:4], cycles, precision=16), width)
     note = f"within {np.linalg.norm(found - exact) / np.linalg.norm(exact):.2%} of PyWavelets"
     for peer, peer_s in peers.items():
         yield Timing(
@@ -96,34 +102,14 @@ def beside_peers(job, ours, signals, frequencies_hz, lead_on_fcwt):
 
 def image(signals):
     """The window's 16 scales an octave, over eight octaves, in 1,024 columns."""
-    import numpy as np
-
-    from bdx_desktop.dsp.scalogram import scalogram
-
-    frequencies_hz = 0.45 * RATE_HZ * np.geomspace(2**-8, 1, 128)
-    yield from beside_peers(
-        f"Image, {signals[0].size:,} samples x 128 scales",
-        lambda signal: scalogram(signal, RATE_HZ, frequencies_hz, 1024),
-        signals[0],
-        frequencies_hz,
-        lead_on_fcwt=5,
-    )
+    job, top_hz = f"Image, {signals[0].size:,} samples x 128 scales", 0.45 * RATE_HZ
+    yield from beside_peers(job, signals[0], (top_hz / 2**8, top_hz), 128, 1024, lead_on_fcwt=5)
 
 
 def model_batch(signals):
     """In the band of the bundled MMDSC-CBAM-BiLSTM, which needs only 64 of these scales."""
-    import numpy as np
-
-    from bdx_desktop.dsp.scalogram import scalogram
-
-    frequencies_hz = np.geomspace(150, 3900, 224)
-    yield from beside_peers(
-        f"Each of {len(signals[1])} windows, 1,024 x 224",
-        lambda windows: scalogram(windows, RATE_HZ, frequencies_hz, 224),
-        signals[1],
-        frequencies_hz,
-        lead_on_fcwt=2,
-    )
+    job = f"Each of {len(signals[1])} windows, 1,024 x 224"
+    yield from beside_peers(job, signals[1], (150, 3900), 224, 224, lead_on_fcwt=2)
 
 
 CASES = [Case(API, image, noise), Case(API, model_batch, noise)]

@@ -76,7 +76,7 @@ class ModelsPage(QDialog):
         self.models: list[Shelved] = []
         self._machines: list[Machine] = []
         self.banner = Banner()
-        self.table = Table(("Model", "Origin", "For", "Used for"), wide=3)
+        self.table = Table(("Model", "Origin", "Task", "Used for"), wide=3)
         self.table.setFixedWidth(540)
         for index, width in enumerate((190, 80, 95)):
             self.table.setColumnWidth(index, width)
