@@ -378,6 +378,66 @@ def test_each_layout_of_uff_reads_what_pyuff_wrote(tmp_path, binary, is_even, pr
     np.testing.assert_allclose(np.r_[first.samples, second.samples], np.r_[X, Y[:1999]], rtol=1e-5)
 
 
+def uff_set(name="a", node="7", in_a_line=6, count=2000, ending=b"\n    -1\n"):
+    """`in_a_line` is 0 for binary values."""
+    cells = [b"%13.5E" % x for x in X]
+    values = b"\n".join(b"".join(cells[n : n + in_a_line]) for n in range(0, 2000, in_a_line)) if in_a_line else X.astype("<f4").tobytes()  # fmt: skip
+    axis = "{:10}    0    0    0 NONE                 {}".format
+    records = [
+        "    -1", "    58" if in_a_line else f"    58b{1:6}{2:6}{11:12}{4 * count:12}", *["NONE"] * 5,
+        f"{1:5}{0:25} {name:10}{node:>10}{3:4}", f"{2:10}{count:10}{1:10}{0:13}  3.90625D-04",
+        axis(17, "s"), axis(12, "g"), axis(0, ""), axis(0, ""), "",
+    ]  # fmt: skip
+    return "\n".join(records).encode() + values + ending
+
+
+LOOSE_UFF = {
+    "long lines": uff_set(in_a_line=10) + uff_set("b", in_a_line=7),
+    "no line end before the delimiter": uff_set(ending=b"    -1\n") + uff_set("b", ending=b"    -1"),
+    "indented delimiters": b" " + uff_set(ending=b"\n     -1\n") + b" " + uff_set("b"),
+    "spare delimiters": uff_set() + b"    -1\n    -1\n" + uff_set("b") + b"    -1\n",
+    "zeros between binary sets": uff_set(in_a_line=0) + b"\0\0" + uff_set("b", in_a_line=0),
+    "words for nodes": uff_set(node="DE") + uff_set(node="NDE"),
+    "a byte order mark": b"\xef\xbb\xbf" + uff_set() + uff_set("b"),
+}
+
+
+@pytest.mark.parametrize("case", LOOSE_UFF)
+def test_uff_from_a_program_that_bends_the_format_loses_no_channel(tmp_path, case):
+    (tmp_path / "a.uff").write_bytes(LOOSE_UFF[case])
+    signals = read_recording(tmp_path / "a.uff").signals
+    assert [(s.sample_rate_hz, s.unit) for s in signals] == [(2560, "g")] * 2
+    np.testing.assert_allclose([s.samples for s in signals], [X, X], rtol=1e-5)
+
+
+@pytest.mark.parametrize("in_a_line", [0, 6])
+@pytest.mark.parametrize("count", [2001, 2030])
+def test_a_short_uff_set_never_takes_the_next_one_for_samples(tmp_path, in_a_line, count):
+    sets = [uff_set(in_a_line=in_a_line, count=count, ending=b"    -1\n"), uff_set("b"), uff_set("c")]
+    (tmp_path / "a.uff").write_bytes(b"".join(sets))
+    with pytest.raises(ReadError, match="cut off"):
+        read_recording(tmp_path / "a.uff")
+
+
+def test_lvm_segments_of_another_step_or_unit_are_not_joined(tmp_path):
+    def segment(step, unit):
+        return lvm_segment(X).replace("Delta_X\t0,001", f"Y_Unit_Label\t{unit}\nDelta_X\t{step}")
+
+    segments = segment("0,001", "g") + segment("0,0005", "g") + segment("0,001", "mm/s")
+    (tmp_path / "a.lvm").write_text("LabVIEW Measurement\t\nX_Columns\tNo\n" + segments)
+    assert [each[1:] for each in summary(tmp_path / "a.lvm")] == [(1000, "g"), (2000, "g"), (1000, "mm/s")]
+
+
+@pytest.mark.parametrize(
+    "aside", ["paused\n", "12 volts\n", "***Start_Special***\n1\t2\n***End_Special***\n"]
+)
+def test_lvm_takes_no_aside_for_a_sample(tmp_path, aside):
+    rows = [f"{t:.7f}\t{x}\n" for t, x in zip(T, X, strict=True)]
+    header = "LabVIEW Measurement\t\n\t\nChannels\t1\t\nX_Value\ta\tComment\n"
+    (tmp_path / "a.lvm").write_text("".join([header, *rows[:900], aside, *rows[900:]]))
+    np.testing.assert_allclose(read_recording(tmp_path / "a.lvm").signals[0].samples, X)
+
+
 def test_a_column_that_starts_like_a_universal_file_is_text(tmp_path):
     counts = np.r_[-1, 58, (1000 * X).round()]
     np.savetxt(tmp_path / "a.txt", counts, "%6d")

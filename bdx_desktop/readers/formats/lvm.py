@@ -20,7 +20,7 @@ from bdx_desktop.readers.text.body import read_body
 from bdx_desktop.readers.text.dialect import BLANK, NUMBER, Dialect, stops_mid_row
 
 _TIMES = "X_Value"
-_HEADER_LINE = re.compile(r"(?!NaN|Inf)[A-Z*]")
+_ROW = re.compile(r"[\t, ]*(?:[-+.\d]|(?i:nan|inf)\b)[^\t, ]* *(?:[\t,]|$)")
 _ROWS_AT_ONCE = 2**14
 
 
@@ -30,7 +30,6 @@ class _Segment:
 
     header: dict[str, list[str]]
     names: dict[int, str]
-    parts: list[dict[int, np.ndarray]] = field(default_factory=list)
     rows: int = 0
 
     def text(self, key: str, column: int = 1) -> str:
@@ -43,85 +42,108 @@ class _Segment:
     def started_at(self) -> datetime | None:
         return parse_moment(f"{self.text('Date')} {self.text('Time')}")
 
+    @property
+    def layout(self) -> tuple[object, ...]:
+        """What segments must share to be joined. A time column speaks for itself, whatever the step."""
+        steps = () if _TIMES in self.names.values() else self.header.get("Delta_X", ())
+        return (*self.names.items(), *filter(None, (*self.header.get("Y_Unit_Label", ()), *steps)))
+
+
+@dataclass
+class _Joined:
+    """Segments of one layout. Their rows are parsed together, since many files have short segments."""
+
+    separator: str
+    segments: list[_Segment] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)
+    parts: list[dict[int, np.ndarray]] = field(default_factory=list)
+
+    def add(self, segment: _Segment, rows: list[str]) -> None:
+        if not segment.rows:
+            self.segments.append(segment)
+        segment.rows += len(rows)
+        self.waiting += rows
+        if len(self.waiting) >= _ROWS_AT_ONCE:
+            self._parse()
+
+    def take(self, column: int) -> np.ndarray:
+        if self.waiting:
+            self._parse()
+        return np.concatenate([part.pop(column) for part in self.parts])
+
+    def _parse(self) -> None:
+        """Many files have decimal commas without saying so."""
+        text, self.waiting = "".join(self.waiting), []
+        columns = dict.fromkeys(self.segments[0].names, NUMBER)
+        dialect = Dialect(self.separator, ".", columns, first_row=0, quoted=False)
+        stream = io.StringIO(text if self.separator == "," else text.replace(",", "."))
+        self.parts.append(read_body(stream, dialect).columns)
+
 
 def is_lvm(head: bytes) -> bool:
     return b"LabVIEW Measurement" in head[:96].replace(b"\0", b"")
 
 
 def read_lvm(path: Path, hints: Hints, progress: Progress) -> Content:
-    content = Content("LabVIEW LVM")
+    content, size, done = Content("LabVIEW LVM"), path.stat().st_size, 0
+    by_layout: dict[tuple[object, ...], _Joined] = {}
     with open_text(path) as stream:
         separator = "," if re.search(r"^Separator,", stream.read(1024), re.M) else "\t"
         stream.seek(0)
         lines = _whole_lines(stream, separator, content.notes)
-        segments = _segments(lines, separator, path.stat().st_size, content.notes, progress)
-    by_channels: dict[tuple[tuple[int, str], ...], list[_Segment]] = {}
-    for segment in segments:
-        if segment.rows:
-            by_channels.setdefault(tuple(segment.names.items()), []).append(segment)
-    if not by_channels:
+        for last, rows in _segments(lines, separator, content.notes):
+            progress.report(min((done := done + sum(map(len, rows))) / size, 1), "Reading")
+            if rows:
+                by_layout.setdefault(last.layout, _Joined(separator)).add(last, rows)
+    if not by_layout:
         raise ReadError(CUT_OFF)
-    last = segments[-1]
     if last.rows < (declared := np.fmax.reduce([0, *(last.number("Samples", n) for n in last.names if n)])):
         content.notes.append(
             f"The file is cut off: its last segment has {last.rows:,} of its {declared:,.0f} rows."
         )
-    for number, alike in enumerate(by_channels.values(), 1):
-        _add_channels(alike, (str(number),), content)
+    for number, joined in enumerate(by_layout.values(), 1):
+        _add_channels(joined, (str(number),), content)
     return content
 
 
 def _whole_lines(lines: Iterable[str], separator: str, notes: list[str]) -> Iterator[str]:
-    """The lines that are neither blank nor a last row that stops halfway."""
-    previous = ""
+    """The lines without blank ones, special blocks and a last row that stops halfway."""
+    previous, is_special = "", False
     for line in lines:
-        if not line.strip(BLANK):
+        if line.startswith("***"):
+            is_special = line.startswith("***Start_Special")
+        if is_special or not line.strip(BLANK):
             continue
-        if (
-            line[-1] != "\n"
-            and not _HEADER_LINE.match(line)
-            and stops_mid_row([previous, line], separator, 1)
-        ):
+        if line[-1] != "\n" and _ROW.match(line) and stops_mid_row([previous, line], separator, 1):
             notes.append(CUT_MID_ROW)
             return
         yield (previous := line)
 
 
-def _segments(
-    lines: Iterable[str], separator: str, size: int, notes: list[str], progress: Progress
-) -> list[_Segment]:
-    segments, header, done = list[_Segment](), dict[str, list[str]](), 0
-    first_column = 0
-    for is_header, run in groupby(lines, lambda line: bool(_HEADER_LINE.match(line))):
+def _segments(lines: Iterable[str], separator: str, notes: list[str]) -> Iterator[tuple[_Segment, list[str]]]:
+    """Each segment as it begins, and again with each batch of its rows."""
+    segment, header, first_column = None, dict[str, list[str]](), 0
+    for is_header, run in groupby(lines, lambda line: _ROW.match(line) is None):
         for line in run if is_header else ():
-            cells = line.rstrip("\n").split(separator)
+            cells = line.rstrip(BLANK).split(separator)
             header[cells[0]] = cells
             if cells[:2] == ["X_Columns", "No"]:
                 first_column = 1
             if cells[0] == _TIMES and "Channels" in header and line[-1] == "\n":
-                names = {n: name for n, name in enumerate(cells) if n >= first_column and name != "Comment"}
-                segments.append(_Segment(header, {n: name for n, name in names.items() if name}))
+                named = islice(enumerate(cells), first_column, None)
+                segment = _Segment(header, {n: name or str(n) for n, name in named if name != "Comment"})
                 header = {}
-        while segments and "Channels" not in header and (rows := "".join(islice(run, _ROWS_AT_ONCE))):
-            progress.report(min((done := done + len(rows)) / size, 1), "Reading")
-            _add_rows(rows, separator, segments[-1])
+                yield segment, []
+        while segment and "Channels" not in header and (rows := list(islice(run, _ROWS_AT_ONCE))):
+            yield segment, rows
     if "Channels" in header:
         notes.append("The file is cut off in the header of its last segment.")
-    return segments
 
 
-def _add_rows(rows: str, separator: str, segment: _Segment) -> None:
-    """Many files have decimal commas without saying so."""
-    dialect = Dialect(separator, ".", dict.fromkeys(segment.names, NUMBER), first_row=0, quoted=False)
-    body = read_body(io.StringIO(rows if separator == "," else rows.replace(",", ".")), dialect)
-    segment.parts.append(body.columns)
-    segment.rows += body.rows
-
-
-def _add_channels(segments: list[_Segment], scope: tuple[str, ...], content: Content) -> None:
-    first = segments[0]
+def _add_channels(joined: _Joined, scope: tuple[str, ...], content: Content) -> None:
+    segments, first = joined.segments, joined.segments[0]
     for column, name in first.names.items():
-        values = np.concatenate([part.pop(column) for each in segments for part in each.parts])
+        values = joined.take(column)
         # A time column is described together with the channel after it.
         entry = column + (name == _TIMES)
         step, dimension = first.number("Delta_X", entry), first.text("X_Dimension", entry)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,10 +17,13 @@ from bdx_desktop.readers.failures import CUT_OFF
 from bdx_desktop.readers.headings import SECONDS_PER, unit_key
 
 _DELIMITER = b"    -1"
+_PADDING = b"\x1a\0 \r\n"
+_FUNCTION = re.compile(rb" {4}58([bB]|\s*$)")
+_END_OF_SET = re.compile(rb"    -1[\x1a\0\s]*(    -1|$)")
 _GENERAL, _TIME_RESPONSE = 0, 1
 _TIME_AXIS, _FREQUENCY_AXIS = 17, 18
 _SINGLE, _DOUBLE = 2, 4
-_DIRECTIONS = {1: "X", 2: "Y", 3: "Z"}
+_DIRECTIONS = {"1": "X", "2": "Y", "3": "Z"}
 _LINE_WIDTH = 80
 _LINES_AT_ONCE = 8192
 
@@ -43,7 +47,7 @@ class _Header:
 
     @property
     def place(self) -> str:
-        return f"{self.whole(6, 41, 51) or ''}{_DIRECTIONS.get(abs(self.whole(6, 51, 55)), '')}"
+        return self.text(6, 41, 51).lstrip("0") + _DIRECTIONS.get(self.text(6, 51, 55).lstrip("-"), "")
 
     @property
     def time_unit(self) -> str:
@@ -60,35 +64,22 @@ class _Header:
 
 def is_uff(head: bytes) -> bool:
     """A one-column recording may also start with -1, so no lone numbers may follow the data set's."""
-    return (
-        re.match(
-            rb"\s*? {4}-1 *\r?\n[ \d]{5}\d(b.*| *\r?\n(?!\s*[-+\d.,eE]+\s*\n[-+\d.,eE]* *[-+\d.,eE]+\r?\n))",
-            head,
-        )
-        is not None
-    )
+    opening = rb"(\xef\xbb\xbf)?\s*? {4}-1 *\r*\n[ \d]{5}\d"
+    lone_numbers = rb"\s*[-+\d.,eE]+\s*\n[-+\d.,eE]* *[-+\d.,eE]+\r*\n"
+    return re.match(opening + rb"(b.*| *\r*\n(?!" + lone_numbers + rb"))", head) is not None
 
 
 def read_uff(path: Path, hints: Hints, progress: Progress) -> Content:
-    content, functions, size = (
-        Content("UFF 58"),
-        list[tuple[_Header, np.ndarray | None]](),
-        path.stat().st_size,
-    )
+    content, size = Content("UFF 58"), path.stat().st_size
+    functions: list[tuple[_Header, np.ndarray | None]] = []
     with path.open("rb") as file:
         file.seek(max(size - 512, 0))
-        if not file.read().rstrip(b"\x1a\0 \r\n").endswith(_DELIMITER):
+        if not _ends_in_delimiter(file.read()):
             raise ReadError(CUT_OFF)
         file.seek(0)
-        while any(map(_is_delimiter, file)):
+        while header := _next_function(file):
             progress.report(file.tell() / size, f"Reading {path.name}")
-            kind = file.readline()
-            if kind[:6].strip() != b"58":
-                _skip_to_end(file, kind)
-                continue
-            header = _Header([line.decode("utf-8", "replace") for line in (kind, *islice(file, 11))])
             functions.append((header, _points(file, header, size) if header.is_waveform else None))
-            _skip_to_end(file, kind)
     if not functions:
         raise ReadError(
             "it is a universal file with no data set 58, so it holds no waveform. Export the time data."
@@ -104,27 +95,22 @@ def read_uff(path: Path, hints: Hints, progress: Progress) -> Content:
     return content
 
 
-def _is_delimiter(line: bytes) -> bool:
-    return line.rstrip(b"\x1a\0 \r\n") == _DELIMITER
+def _ends_in_delimiter(line: bytes) -> bool:
+    """A set's last values need not end their line."""
+    return line.rstrip(_PADDING).endswith(_DELIMITER)
 
 
-def _skip_to_end(file: BinaryIO, kind: bytes) -> None:
-    """Binary values need not end their line."""
-    is_binary = kind[6:7].lower() == b"b"
-    if not any(
-        line.rstrip(b"\x1a\0 \r\n").endswith(_DELIMITER) if is_binary else _is_delimiter(line)
-        for line in file
-    ):
-        raise ReadError(CUT_OFF)
+def _next_function(file: BinaryIO) -> _Header | None:
+    for before, line in pairwise(file):
+        if _FUNCTION.match(line) and _ends_in_delimiter(before):
+            return _Header([record.decode("utf-8", "replace") for record in (line, *islice(file, 11))])
+    return None
 
 
 def _points(file: BinaryIO, header: _Header, file_bytes: int) -> np.ndarray:
     """Rows of times, where they are unevenly spaced, and of samples."""
-    count, is_double, is_even = (
-        header.whole(7, 10, 20),
-        header.whole(7, 0, 10) == _DOUBLE,
-        header.whole(7, 20, 30),
-    )
+    count, is_even = header.whole(7, 10, 20), header.whole(7, 20, 30)
+    is_double = header.whole(7, 0, 10) == _DOUBLE
     if not 0 < count <= file_bytes // 4:
         raise ReadError(CUT_OFF)
     if header.text(0, 6, 7).lower() != "b":
@@ -134,23 +120,37 @@ def _points(file: BinaryIO, header: _Header, file_bytes: int) -> np.ndarray:
     sample = f"{order}f{8 if is_double else 4}"
     # The format stores times in single precision, but some programs store them as the samples.
     time = f"{order}f4" if header.whole(0, 31, 43) == 12 * count else sample
-    stored = np.fromfile(file, [("", time)] * (not is_even) + [("", sample)], count)
-    if len(stored) < count:
+    return _binary_points(file, np.dtype([("", time)] * (not is_even) + [("", sample)]), count)
+
+
+def _binary_points(file: BinaryIO, point: np.dtype, count: int) -> np.ndarray:
+    start, size = file.tell(), count * point.itemsize
+    stored = file.read(size + 2 * _LINE_WIDTH)
+    if len(stored) < size or ((end := _END_OF_SET.search(stored)) and end.start() < size):
         raise ReadError(CUT_OFF)
-    return _as_rows(stored)
+    file.seek(start + size)
+    return _as_rows(np.frombuffer(stored, point, count))
 
 
 def _written_points(file: BinaryIO, point: np.dtype, count: int) -> np.ndarray:
-    parts, in_a_line = [], _LINE_WIDTH // point.itemsize
-    while count > 0:
-        wanted = min(-(-count // in_a_line), _LINES_AT_ONCE)
-        lines = [line[: in_a_line * point.itemsize].rstrip() for line in islice(file, wanted)]
-        if len(lines) < wanted or _DELIMITER in lines:
-            raise ReadError(CUT_OFF)
-        text = b"".join(line + b" " * (-len(line) % point.itemsize) for line in lines)
-        parts.append(_as_rows(np.frombuffer(text.upper().replace(b"D", b"E"), point)[:count]))
-        count -= parts[-1].shape[1]
-    return np.concatenate(parts, axis=1)
+    parts, lines = [], _whole_fields(file, point.itemsize)
+    while batch := list(islice(lines, _LINES_AT_ONCE)):
+        parts.append(_as_rows(np.frombuffer(b"".join(batch).upper().replace(b"D", b"E"), point)))
+    if sum(part.shape[1] for part in parts) < count:
+        raise ReadError(CUT_OFF)
+    return np.concatenate(parts, axis=1)[:, :count]
+
+
+def _whole_fields(file: BinaryIO, width: int) -> Iterator[bytes]:
+    """A set's lines of values, each cut or padded to whole fields. Some programs pass the line's width."""
+    usual = _LINE_WIDTH // width * width
+    for line in file:
+        if is_last := _ends_in_delimiter(line):
+            line = line.rstrip(_PADDING).removesuffix(_DELIMITER)
+        line = line[: len(line) // width * width if len(line) > _LINE_WIDTH else usual].rstrip()
+        yield line + b" " * (-len(line) % width)
+        if is_last:
+            return
 
 
 def _as_rows(points: np.ndarray) -> np.ndarray:
@@ -160,16 +160,13 @@ def _as_rows(points: np.ndarray) -> np.ndarray:
 def _add_waveform(
     header: _Header, points: np.ndarray, name: str, scope: tuple[str, ...], content: Content
 ) -> None:
-    series, time_unit = (
-        Series(name, points[-1], scope=scope, column=1, declared=True),
-        header.time_unit or "s",
-    )
+    series = Series(name, points[-1], scope=scope, column=1, declared=True)
+    time_unit = header.time_unit or "s"
     content.series.append(series)
     content.facts.append(Fact("unit label", header.text(9, 46, 67), scope=series.path))
     content.facts.append(Fact("date", header.text(3), scope=series.path))
     if len(points) == 1:
-        content.facts.append(
-            Fact("time increment", float(header.text(7, 43, 56) or 0), time_unit, series.path)
-        )
+        step = float(header.text(7, 43, 56).upper().replace("D", "E") or 0)
+        content.facts.append(Fact("time increment", step, time_unit, series.path))
     else:
         content.series.append(Series("time", points[0], time_unit, scope, column=0))
