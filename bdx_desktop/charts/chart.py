@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
@@ -27,6 +28,9 @@ class Axis:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def title_within(self, room: float, width_of: Callable[[str], float]) -> str:
+        return self.title if width_of(self.title) < room else self.unit or self.name
 
 
 @dataclass(frozen=True, eq=False)

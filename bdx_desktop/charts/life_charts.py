@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from bdx_desktop.charts.chart import Axis, Band, Chart, Curve, Heatmap, Marker, Range
-from bdx_desktop.domain.forecast import Forecast
+from bdx_desktop.domain.forecast import Forecast, Stage
 from bdx_desktop.domain.run import INDICATOR_LABELS, Run
 from bdx_desktop.domain.signal import Array
 from bdx_desktop.domain.units import unit_label
@@ -111,11 +111,9 @@ class LifeCharts:
         whole, shown = self.forecast, self.forecast.head(count)
         title, known = "Remaining life", np.isfinite(shown.rul_hours)
         if whole.onset is None or not known.any():
-            why = (
-                "Too few readings since the onset."
-                if shown.onset
-                else "No onset, so no remaining life is given."
-            )
+            why = "No onset, so no remaining life is given."
+            if shown.onset or shown.stages[-1] is Stage.LEARNING:
+                why = "Too few readings since the onset." if shown.onset else "Too few readings to judge."
             return Chart(title, self._axis, Axis(title), caption=why)
         start = float(self.x[whole.onset.index])
         true_end = float(self.x[whole.running][-1])

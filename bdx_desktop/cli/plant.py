@@ -123,11 +123,10 @@ def watch(
     as_json: options.AsJson = False,
 ) -> None:
     """Import a logger's files as they arrive, and print an alert when a point gets worse. Ctrl+C stops."""
-    from bdx_desktop.workflows.plant.finding import is_folder
     from bdx_desktop.workflows.plant.preparing import Options
     from bdx_desktop.workflows.plant.watching import POLL_S, FolderWatch
 
-    if not is_folder(folder):
+    if not os.path.isdir(folder):
         raise SettingError(f"{folder} is not a folder.")
     chosen = Options(options.settings_from(rate, rpm, unit, sensitivity, bearing, orders), channel or "")
     target, plant = _target(point, pattern), _open_or_create(plant_file)

@@ -23,7 +23,19 @@ from bdx_desktop.domain.bearing import Bearing
 from bdx_desktop.domain.errors import BdxError, SettingError
 from bdx_desktop.gui.dialog import Dialog, form
 from bdx_desktop.gui.typed_numbers import typed_small_number
-from bdx_desktop.gui.widgets import STRETCH, Part, Picker, ShortLabel, button, card, column, frame, label, row
+from bdx_desktop.gui.widgets import (
+    STRETCH,
+    Part,
+    Picker,
+    ShortLabel,
+    button,
+    card,
+    column,
+    frame,
+    label,
+    plain_tip,
+    row,
+)
 from bdx_desktop.gui.worker import Worker
 from bdx_desktop.workflows.bearings import import_bearings, save_bearing, search_bearings
 
@@ -172,7 +184,9 @@ class BearingDialog(Dialog):
         for line, bearing in enumerate(self._found):
             orders = (f"{order:.3f}" for _, _, order in wording.order_rows(bearing))
             for place, text in enumerate((bearing.designation, bearing.maker, bearing.kind, *orders)):
-                self.table.setItem(line, place, QTableWidgetItem(text))
+                cell = QTableWidgetItem(text)
+                cell.setToolTip(plain_tip(text))
+                self.table.setItem(line, place, cell)
         if not found:
             self._count.setText("No match. Import a list, or use the Geometry or Orders tab.")
         else:

@@ -219,8 +219,7 @@ class Canvas(pg.GraphicsView):
             if x + measure(text) / 2 < title_left - 8:
                 painter.drawText(QPointF(x - measure(text) / 2, baseline), text)
                 painter.drawLine(QLineF(x, area.bottom() + 1, x, area.bottom() + 3))
-        y_axis = self.chart.y
-        title = y_axis.title if measure(y_axis.title) < area.height() else y_axis.unit or y_axis.name
+        title = self.chart.y.title_within(area.height(), measure)
         painter.rotate(-90)
         painter.drawText(QPointF(-area.center().y() - measure(title) / 2, 15), title)
         painter.rotate(90)

@@ -1,4 +1,4 @@
-"""Messages in place: the banner above the page, and the progress of long work."""
+"""Messages in place: the banner below the page, and the progress of long work."""
 
 from __future__ import annotations
 
@@ -13,9 +13,12 @@ from bdx_desktop.gui.widgets import IconLabel, ShortLabel, button, label, row, s
 from bdx_desktop.gui.worker import Workers
 
 _REFRESH_MS = 50
+_GOOD_NEWS_MS = 30_000
 
 
 class Banner(QFrame):
+    """Good news goes by itself, and gives the page its room back. Anything else stays until dismissed."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -29,6 +32,8 @@ class Banner(QFrame):
         layout = row(self._icon, self.message, self._open, dismiss, margins=(12, 5))
         layout.setStretchFactor(self.message, 1)
         self.setLayout(layout)
+        self.expiry = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
+        self.expiry.timeout.connect(self.hide)
         self.hide()
 
     def tell(self, text: str, tone: str = "good") -> None:
@@ -36,6 +41,7 @@ class Banner(QFrame):
         self._icon.set_icon(tone, tone)
         self._open.hide()
         set_tone(self, tone)
+        (self.expiry.start if tone == "good" else self.expiry.stop)()
         self.show()
 
     def show_error(self, error: BdxError) -> None:

@@ -52,10 +52,12 @@ class Preferences:
         self._opened = list(dict.fromkeys([path, *self._opened]))[:_RECENT_FILES]
 
     def folder(self, purpose: str) -> Path:
-        return Path(self.get(f"{purpose}_folder", str(Path.home())))
+        """The one last used for this purpose, or else for any."""
+        return Path(self.get(f"{purpose}_folder", self.get("last_folder", str(Path.home()))))
 
     def set_folder(self, purpose: str, folder: Path) -> None:
-        self.set(f"{purpose}_folder", str(folder))
+        for each in (purpose, "last"):
+            self.set(f"{each}_folder", str(folder))
 
     def save(self) -> None:
         self._stored = self._read()

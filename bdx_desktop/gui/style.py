@@ -47,7 +47,8 @@ def icon(name: str, colour: str = _ICON_GREY) -> QIcon:
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
             renderer.render(painter)
-        result.addPixmap(picture)
+        for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+            result.addPixmap(picture, mode)
     return result
 
 

@@ -25,7 +25,7 @@ def read_run(
 ) -> Run:
     """While a long run is read, `on_partial` receives what there is of it, a few times a second."""
     path = Path(path)
-    if _is_folder(path):
+    if os.path.isdir(path):
         stages = read_folder(path, settings, progress)
     elif is_matrix_format(head := _head(path)):
         stages = read_matrix(path, head, settings, progress)
@@ -42,7 +42,7 @@ def read_run(
 
 def holds_run(path: Path) -> bool:
     """A quick look, to tell a history from one recording. What cannot be read counts as a recording."""
-    if _is_folder(path):
+    if os.path.isdir(path):
         return True
     try:
         head = _head(path)
@@ -50,10 +50,6 @@ def holds_run(path: Path) -> bool:
             return has_many_rows(path, head) if is_matrix_format(head) else is_trend_table(path, head)
     except ReadError:
         return False
-
-
-def _is_folder(path: Path) -> bool:
-    return os.path.isdir(path)
 
 
 def _head(path: Path) -> bytes:

@@ -100,7 +100,8 @@ class Figure(Flowable):
         canvas.rect(0, 0, width, height)
         self._text(width / 2, -21, self.chart.x.title, align=0.5)
         canvas.rotate(90)
-        self._text(height / 2, _LEFT - 6, self.chart.y.title, align=0.5)
+        title = self.chart.y.title_within(height + _SMALL, lambda text: stringWidth(text, REGULAR, _SMALL))
+        self._text(height / 2, _LEFT - 6, title, align=0.5)
         canvas.rotate(-90)
 
     def _shade(self, x_values: Array, y_values: Array, ink: str) -> None:

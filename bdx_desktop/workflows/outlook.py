@@ -160,7 +160,9 @@ def _facts(forecast: Forecast) -> list[tuple[str, str]]:
 
 
 def baseline_of(forecast: Forecast, indicator: str) -> float | None:
-    """An indicator's healthy median."""
+    """An indicator's healthy median. Too few readings do not show which of them are healthy."""
+    if forecast.stages[-1] is Stage.LEARNING:
+        return None
     stop = forecast.onset.index if forecast.onset else _last_calm(forecast) + 1
     stretch = slice(baseline_start(forecast.steps), stop)
     values = forecast.run.indicators[indicator][stretch][forecast.running[stretch]]

@@ -116,6 +116,15 @@ def test_the_demo_opens_a_plant_worst_first(qtbot, window, settle, tmp_path):
     assert window.workspace.page.simulated.isVisible()
 
 
+def test_typing_while_a_route_is_listed_loses_no_file(qtbot, window, view, settle, hdf5, sound, dialog):
+    drop(window, hdf5("Fan_Motor_2024-03-01.h5", acc=sound))
+    preview = dialog(RouteDialog)
+    qtbot.keyClicks(preview.pattern, "{")
+    assert not preview.pattern.text()
+    settle()
+    assert cells(preview.table, 1) == ["Fan/Motor"] and not preview.pattern.isReadOnly()
+
+
 def test_a_dropped_route_is_previewed_corrected_and_imported(
     window, view, settle, hdf5, sound, damaged, dialog, tmp_path
 ):

@@ -94,3 +94,21 @@ def test_too_many_files_are_refused_at_once(window, tmp_path):
     window.open_paths(tmp_path / f"{number}.csv" for number in range(201))
     assert "201 files" in window.banner.message.text()
     assert window.workspace.files.count() == 0
+
+
+def test_good_news_goes_by_itself_and_a_warning_stays(qtbot, window):
+    banner = window.banner
+    banner.expiry.setInterval(1)
+    banner.tell("Saved")
+    banner.tell("Not saved", "warning")
+    qtbot.wait(20)
+    assert banner.isVisible()
+    banner.tell("Saved")
+    qtbot.waitUntil(banner.isHidden)
+
+
+def test_a_first_export_starts_in_the_folder_last_used(window, tmp_path):
+    window.preferences.set_folder("open", tmp_path / "data")
+    assert window.preferences.folder("export") == tmp_path / "data"
+    window.preferences.set_folder("export", tmp_path / "reports")
+    assert window.preferences.folder("open") == tmp_path / "data"

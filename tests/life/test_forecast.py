@@ -150,6 +150,10 @@ def test_durations_read_as_people_say_them(hours, text):
     assert duration_text(hours) == text
 
 
+def test_two_readings_give_no_baseline_halfway_between_them(trend):
+    assert baseline_of(forecast_run(trend([1.0, 8.0])), "rms") is None
+
+
 def test_an_unconfirmed_rise_is_no_part_of_the_baseline(trend):
     forecast = forecast_run(trend([1.0, 1.0, 1.02, 1.04, 1.6]))
     assert forecast.stages[-1] is Stage.RISING

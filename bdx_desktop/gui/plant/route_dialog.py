@@ -55,7 +55,7 @@ class RouteDialog(Dialog):
         self._left_out: set[Path] = set()
         self._known: set[tuple[str, ...]] = set()
         self._task: Task | None = None
-        self.pattern = QLineEdit(placeholderText="Such as {machine}/{point}_{date}")
+        self.pattern = QLineEdit(placeholderText="Such as {machine}/{point}_{date}", readOnly=True)
         columns = (
             Column("File", lambda each: each.file.name),
             Column("Point", lambda each: str(each.target or "–"), 240),
@@ -114,6 +114,7 @@ class RouteDialog(Dialog):
     def _surveyed(self, found: tuple[list[RouteFile], str]) -> None:
         self._files = found[0]
         self.pattern.setText(found[1])
+        self.pattern.setReadOnly(False)
         self._place()
 
     def _pattern_edited(self) -> None:

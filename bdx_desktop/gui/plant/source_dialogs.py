@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -19,7 +20,6 @@ from bdx_desktop.gui.plant.fields import MomentField, NoteField, PointField
 from bdx_desktop.gui.plant.route_dialog import PATTERN_HELP
 from bdx_desktop.gui.widgets import Part, Picker, ask_save_path, button, label, row
 from bdx_desktop.report.details import ReportDetails
-from bdx_desktop.workflows.plant.finding import is_folder
 from bdx_desktop.workflows.plant.patterns import Pattern
 
 
@@ -78,7 +78,7 @@ class WatchDialog(Dialog):
 
     def answer(self) -> Path:
         folder = Path(self.folder.text().strip())
-        if not (folder.is_absolute() and is_folder(folder)):
+        if not (folder.is_absolute() and os.path.isdir(folder)):
             raise SettingError("Choose a folder that exists.")
         target = self.point.target if self.point.currentText().strip() else None
         if (pattern := self.pattern.text().strip()) and not target:

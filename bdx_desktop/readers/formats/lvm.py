@@ -20,7 +20,7 @@ from bdx_desktop.readers.text.body import read_body
 from bdx_desktop.readers.text.dialect import BLANK, NUMBER, Dialect, stops_mid_row
 
 _TIMES = "X_Value"
-_ROW = re.compile(r"[\t, ]*(?:[-+.\d]|(?i:nan|inf)\b)[^\t, ]* *(?:[\t,]|$)")
+_ROW = re.compile(r"[\t, ]*(?:[-+.\d]|nan\b|inf\b)(?![^\t,]* [a-z]{3})", re.IGNORECASE)
 _ROWS_AT_ONCE = 2**14
 
 

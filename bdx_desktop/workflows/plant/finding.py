@@ -31,17 +31,13 @@ class RouteFile:
     size: int = 0
 
 
-def is_folder(path: Path) -> bool:
-    return os.path.isdir(path)
-
-
 def find_files(paths: Iterable[str | Path]) -> list[RouteFile]:
     """Files as given, and those below each folder, less documents and files that are still being copied."""
     found: dict[Path, RouteFile] = {}
     for given in paths:
         root = Path(os.path.normpath(Path(given).absolute()))
         alone = _route_file(root, root.relative_to(root.parent.parent).as_posix(), str(given))
-        for file in _below(root, Path(given)) if is_folder(root) else (alone,):
+        for file in _below(root, Path(given)) if os.path.isdir(root) else (alone,):
             found[file.path] = file
             if len(found) > MAX_FILES:
                 raise ReadError(f"That is over {MAX_FILES:,} files. Import a folder at a time.")

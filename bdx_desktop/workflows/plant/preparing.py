@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from pathlib import Path
@@ -23,7 +24,6 @@ from bdx_desktop.readers.runs import holds_run
 from bdx_desktop.workflows.importing import open_with_answers
 from bdx_desktop.workflows.opening import open_recording
 from bdx_desktop.workflows.plant.analysis import analyse
-from bdx_desktop.workflows.plant.finding import is_folder
 from bdx_desktop.workflows.plant.placing import Placement
 from bdx_desktop.workflows.plant.recordings import completed, narrowed, point_at
 
@@ -180,7 +180,7 @@ def copy_for(copies: list[Row], placement: Placement, point: Point | None) -> Ro
 
 
 def _digest(plant: Plant, path: Path) -> str:
-    if is_folder(path):
+    if os.path.isdir(path):
         raise ReadError(f"Cannot look into the folder {path.name}. Check your permission to read it.")
     with reading(path):
         if path.suffix.lower() == PLANT_SUFFIX or plant.is_at(path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,7 +14,7 @@ from bdx_desktop.domain.progress import SILENT, Progress
 from bdx_desktop.domain.standing import Concern, Standing
 from bdx_desktop.plant.file import Plant
 from bdx_desktop.workflows.plant.editing import points
-from bdx_desktop.workflows.plant.finding import find_files, is_folder
+from bdx_desktop.workflows.plant.finding import find_files
 from bdx_desktop.workflows.plant.importing import Outcome, import_files
 from bdx_desktop.workflows.plant.landing import Landed
 from bdx_desktop.workflows.plant.placing import place_by_name, place_on
@@ -54,7 +55,7 @@ class FolderWatch:
 
     def poll(self, progress: Progress = SILENT) -> News:
         plant = self.plant.during(progress)
-        if not is_folder(self.folder):
+        if not os.path.isdir(self.folder):
             raise ReadError(f"The watched folder {self.folder} is not there. Check the drive or the network.")
         now, files = time.monotonic(), find_files([self.folder])
         versions = {file.path: (file.size, file.saved_at) for file in files}
