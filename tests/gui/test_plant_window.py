@@ -125,6 +125,15 @@ def test_typing_while_a_route_is_listed_loses_no_file(qtbot, window, view, settl
     assert cells(preview.table, 1) == ["Fan/Motor"] and not preview.pattern.isReadOnly()
 
 
+def test_a_route_with_no_rate_says_where_to_give_it(window, view, settle, sound, dialog, tmp_path):
+    (tmp_path / "Fan_Motor_2024-03-01.csv").write_text("\n".join(map(str, sound)))
+    drop(window, tmp_path / "Fan_Motor_2024-03-01.csv")
+    settle()
+    dialog(RouteDialog).accept()
+    settle()
+    assert "under Point settings" in dialog(Notice).lines.toPlainText()
+
+
 def test_a_dropped_route_is_previewed_corrected_and_imported(
     window, view, settle, hdf5, sound, damaged, dialog, tmp_path
 ):

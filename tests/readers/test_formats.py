@@ -397,6 +397,7 @@ LOOSE_UFF = {
     "indented delimiters": b" " + uff_set(ending=b"\n     -1\n") + b" " + uff_set("b"),
     "spare delimiters": uff_set() + b"    -1\n    -1\n" + uff_set("b") + b"    -1\n",
     "zeros between binary sets": uff_set(in_a_line=0) + b"\0\0" + uff_set("b", in_a_line=0),
+    "an empty set": uff_set() + uff_set("b", count=0) + uff_set("c"),
     "words for nodes": uff_set(node="DE") + uff_set(node="NDE"),
     "a byte order mark": b"\xef\xbb\xbf" + uff_set() + uff_set("b"),
 }
@@ -417,6 +418,14 @@ def test_a_short_uff_set_never_takes_the_next_one_for_samples(tmp_path, in_a_lin
     (tmp_path / "a.uff").write_bytes(b"".join(sets))
     with pytest.raises(ReadError, match="cut off"):
         read_recording(tmp_path / "a.uff")
+
+
+def test_an_lvm_channel_may_be_unnamed_or_be_called_comment(tmp_path):
+    rows = "".join(f"{t:.7f}\t{x}\t{y}\n" for t, x, y in zip(T, X, Y, strict=True))
+    (tmp_path / "a.lvm").write_text(
+        "LabVIEW Measurement\t\nChannels\t2\nX_Value\t\tComment\tComment\n" + rows
+    )
+    np.testing.assert_allclose([s.samples for s in read_recording(tmp_path / "a.lvm").signals], [X, Y])
 
 
 def test_lvm_segments_of_another_step_or_unit_are_not_joined(tmp_path):

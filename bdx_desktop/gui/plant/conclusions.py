@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from bdx_desktop.charts.plant_wording import counted, finding_words
-from bdx_desktop.domain.errors import BdxError, Cancelled
+from bdx_desktop.domain.errors import BdxError, Cancelled, SettingError
 from bdx_desktop.gui.notices import Banner
 from bdx_desktop.gui.plant.case_dialogs import Notice
 
@@ -17,13 +17,18 @@ if TYPE_CHECKING:
     from bdx_desktop.workflows.plant.landing import Landed
     from bdx_desktop.workflows.plant.machine_list import Listed
 
+_GIVE_THE_RATE = (
+    "Where the sample rate is missing, import again and give it under Point settings. Or open such a file "
+    "from the File menu first: the rate that you give there is remembered for files of the same layout."
+)
+
 
 class Conclusions:
     def __init__(self, banner: Banner, parent: QWidget) -> None:
         self._banner, self._parent = banner, parent
 
     def imported(self, outcomes: list[Outcome]) -> None:
-        problems = [str(each.result) for each in outcomes if isinstance(each.result, BdxError)]
+        problems = [each.result for each in outcomes if isinstance(each.result, BdxError)]
         landed = [each.result for each in outcomes if not isinstance(each.result, BdxError)]
         known = Counter(each.measurement is None for each in landed if not each.is_new)
         facts = [f"Imported {counted(sum(each.is_new for each in landed), 'reading')}"]
@@ -32,7 +37,8 @@ class Conclusions:
             for gone, count in known.items()
         ]
         facts += [f"{counted(len(problems), 'file')} could not be imported"] * bool(problems)
-        self._conclude("; ".join(facts) + ".", problems)
+        lacks_rate = any(isinstance(e, SettingError) and e.setting == "sample_rate_hz" for e in problems)
+        self._conclude("; ".join(facts) + ".", [_GIVE_THE_RATE] * lacks_rate + list(map(str, problems)))
 
     def import_stopped(self, error: BdxError) -> None:
         rest = "The readings so far are saved; importing again completes it."

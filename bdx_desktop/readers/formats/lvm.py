@@ -20,7 +20,7 @@ from bdx_desktop.readers.text.body import read_body
 from bdx_desktop.readers.text.dialect import BLANK, NUMBER, Dialect, stops_mid_row
 
 _TIMES = "X_Value"
-_ROW = re.compile(r"[\t, ]*(?:[-+.\d]|nan\b|inf\b)(?![^\t,]* [a-z]{3})", re.IGNORECASE)
+_ROW = re.compile(r"[\t, ]*+(?:[-+.0-9]++(?! [a-z]{3})|(?i:nan|inf)\b)")
 _ROWS_AT_ONCE = 2**14
 
 
@@ -110,7 +110,7 @@ def _whole_lines(lines: Iterable[str], separator: str, notes: list[str]) -> Iter
     """The lines without blank ones, special blocks and a last row that stops halfway."""
     previous, is_special = "", False
     for line in lines:
-        if line.startswith("***"):
+        if line[0] == "*":
             is_special = line.startswith("***Start_Special")
         if is_special or not line.strip(BLANK):
             continue
@@ -130,8 +130,8 @@ def _segments(lines: Iterable[str], separator: str, notes: list[str]) -> Iterato
             if cells[:2] == ["X_Columns", "No"]:
                 first_column = 1
             if cells[0] == _TIMES and "Channels" in header and line[-1] == "\n":
-                named = islice(enumerate(cells), first_column, None)
-                segment = _Segment(header, {n: name or str(n) for n, name in named if name != "Comment"})
+                columns = range(first_column, len(cells) - (cells[-1] == "Comment"))
+                segment = _Segment(header, {n: cells[n] or str(n) for n in columns})
                 header = {}
                 yield segment, []
         while segment and "Channels" not in header and (rows := list(islice(run, _ROWS_AT_ONCE))):

@@ -111,7 +111,7 @@ def _points(file: BinaryIO, header: _Header, file_bytes: int) -> np.ndarray:
     """Rows of times, where they are unevenly spaced, and of samples."""
     count, is_even = header.whole(7, 10, 20), header.whole(7, 20, 30)
     is_double = header.whole(7, 0, 10) == _DOUBLE
-    if not 0 < count <= file_bytes // 4:
+    if not 0 <= count <= file_bytes // 4:
         raise ReadError(CUT_OFF)
     if header.text(0, 6, 7).lower() != "b":
         widths = [13] * (not is_even) + [20 if is_double else 13]
