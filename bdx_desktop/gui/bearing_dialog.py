@@ -185,7 +185,8 @@ class BearingDialog(Dialog):
             orders = (f"{order:.3f}" for _, _, order in wording.order_rows(bearing))
             for place, text in enumerate((bearing.designation, bearing.maker, bearing.kind, *orders)):
                 cell = QTableWidgetItem(text)
-                cell.setToolTip(plain_tip(text))
+                if text == bearing.maker:
+                    cell.setToolTip(plain_tip(text))
                 self.table.setItem(line, place, cell)
         if not found:
             self._count.setText("No match. Import a list, or use the Geometry or Orders tab.")
