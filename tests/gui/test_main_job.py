@@ -48,8 +48,8 @@ def test_a_dropped_cwru_file_becomes_a_verdict_and_a_report(
     settle()
     assert "Inner race fault" in pdf_text(path)
     assert page.document.original.sha256 in pdf_text(path)
-    fan_end = page.document.inspection.diagnoses[1]
-    assert f"{fan_end.signal.label}: {fan_end.reason}" in pdf_text(path)
+    _, fan_end, base = page.document.inspection.diagnoses
+    assert f"{fan_end.signal.label} and {base.signal.label}: {fan_end.reason}" in pdf_text(path)
 
 
 def test_a_bare_file_asks_for_what_is_missing_and_ends_in_a_report(
