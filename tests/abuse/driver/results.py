@@ -44,9 +44,9 @@ class Results:
         titles = [each.text() for each in asker.findChildren(QLabel) if each.isVisible()]
         on_show = " ".join([asker.windowTitle(), *titles])
         if scope := getattr(asker, "scope", None):
-            on_show += self.window.windowTitle()
+            on_show += scope.itemText(0)
             if not scope.currentData():
-                self._reports[path] = self.window.workspace.files.current.name
+                self._reports[path] = scope.itemText(0).partition(": ")[2]
         for word in (*(Path(name).stem for name in self._names), "Pump", "Fan", "Crusher"):
             if suggested.startswith(word) and word not in on_show:
                 self.suggestions.append(f"“{suggested}” was suggested, but {word} is not what is on show.")
