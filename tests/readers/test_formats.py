@@ -451,3 +451,9 @@ def test_a_column_that_starts_like_a_universal_file_is_text(tmp_path):
     counts = np.r_[-1, 58, (1000 * X).round()]
     np.savetxt(tmp_path / "a.txt", counts, "%6d")
     np.testing.assert_array_equal(read_recording(tmp_path / "a.txt").signals[0].samples, counts)
+
+
+def test_a_uff_file_with_lone_carriage_returns_is_not_read_as_a_table(tmp_path):
+    (tmp_path / "a.uff").write_bytes(uff_set().replace(b"\n", b"\r"))
+    with pytest.raises(ReadError, match="lone carriage return"):
+        read_recording(tmp_path / "a.uff")

@@ -24,6 +24,7 @@ _GENERAL, _TIME_RESPONSE = 0, 1
 _TIME_AXIS, _FREQUENCY_AXIS = 17, 18
 _SINGLE, _DOUBLE = 2, 4
 _DIRECTIONS = {"1": "X", "2": "Y", "3": "Z"}
+_CR_ONLY = re.compile(rb" {4}-1 *\r[ \d]{5}\d *\r[^\n]*[A-Za-z]{4}")
 _LINE_WIDTH = 80
 _LINES_AT_ONCE = 8192
 
@@ -66,13 +67,17 @@ def is_uff(head: bytes) -> bool:
     """A one-column recording may also start with -1, so no lone numbers may follow the data set's."""
     opening = rb"(\xef\xbb\xbf)?\s*? {4}-1 *\r*\n[ \d]{5}\d"
     lone_numbers = rb"\s*[-+\d.,eE]+\s*\n[-+\d.,eE]* *[-+\d.,eE]+\r*\n"
-    return re.match(opening + rb"(b.*| *\r*\n(?!" + lone_numbers + rb"))", head) is not None
+    return bool(re.match(opening + rb"(b.*| *\r*\n(?!" + lone_numbers + rb"))", head) or _CR_ONLY.match(head))
 
 
 def read_uff(path: Path, hints: Hints, progress: Progress) -> Content:
     content, size = Content("UFF 58"), path.stat().st_size
     functions: list[tuple[_Header, np.ndarray | None]] = []
     with path.open("rb") as file:
+        if _CR_ONLY.match(file.read(512)):
+            raise ReadError(
+                "its lines end in a lone carriage return. Save it with Windows or Unix line ends."
+            )
         file.seek(max(size - 512, 0))
         if not _ends_in_delimiter(file.read()):
             raise ReadError(CUT_OFF)
