@@ -1,6 +1,7 @@
 """Where and how a network is tuned."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -30,6 +31,7 @@ def descend(
     """`loss` is told the share of the steps that is done."""
     use_threads(round_.threads)
     rng = np.random.default_rng(round_.options.seed)
+    _load_optimisers()
     optimiser = torch.optim.Adam(parameters, learning_rate, fused=True)
     with _seeded_dropout(network, round_.options.seed):
         for step in range(steps):
@@ -44,6 +46,15 @@ def descend(
                 )
             take_step(optimiser, value)
             round_.report(step, steps, value.item())
+
+
+def _load_optimisers() -> None:
+    """The first optimiser imports modules that tie their callers' frames, data and all, into a cycle.
+
+    The window would freeze that along with the modules, so they are loaded where no caller holds anything.
+    """
+    with ThreadPoolExecutor(1) as bare_thread:
+        bare_thread.submit(torch.optim.Adam, [torch.zeros(1)]).result()
 
 
 @contextmanager
