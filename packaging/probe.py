@@ -10,6 +10,7 @@ import bdx_desktop
 from bdx_desktop.gui.about import About
 from bdx_desktop.gui.app import show_window
 from bdx_desktop.gui.manual import Manual
+from bdx_desktop.gui.selftest import wait_until
 
 # The studies, and what draws their figures, need a checkout.
 _CHECKOUT_ONLY = ("matplotlib", "sklearn")
@@ -29,9 +30,11 @@ assert not find_spec("PySide6.QtNetwork") and not find_spec("readline")
 manual = Manual(window)
 assert "A first diagnosis" in manual.page.toPlainText()
 
-about, texts = About(window), {}
+about, texts = About(window.workers.plots, window), {}
+wait_until(lambda: window.workers.idle)
 for index in range(about.names.count()):
     about.names.setCurrentRow(index)
+    wait_until(lambda: window.workers.idle)
     texts[about.names.currentItem().text().split()[0]] = about.text.toPlainText()
 assert "GNU LESSER GENERAL PUBLIC LICENSE" in texts["Qt"]
 assert "PYTHON SOFTWARE FOUNDATION LICENSE" in texts["python"]
