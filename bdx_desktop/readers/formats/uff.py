@@ -26,6 +26,8 @@ _SINGLE, _DOUBLE = 2, 4
 _DIRECTIONS = {"1": "X", "2": "Y", "3": "Z"}
 _CR_ONLY = re.compile(rb" {4}-1 *\r[ \d]{5}\d *\r[^\n]*[A-Za-z]{4}")
 _LINE_WIDTH = 80
+# A thread that keeps making tiny reads wins the interpreter straight back, and starves the window.
+_BUFFER_BYTES = 2**20
 _LINES_AT_ONCE = 8192
 
 
@@ -73,7 +75,7 @@ def is_uff(head: bytes) -> bool:
 def read_uff(path: Path, hints: Hints, progress: Progress) -> Content:
     content, size = Content("UFF 58"), path.stat().st_size
     functions: list[tuple[_Header, np.ndarray | None]] = []
-    with path.open("rb") as file:
+    with path.open("rb", _BUFFER_BYTES) as file:
         if _CR_ONLY.match(file.read(512)):
             raise ReadError(
                 "its lines end in a lone carriage return. Save it with Windows or Unix line ends."
