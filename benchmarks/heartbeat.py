@@ -4,7 +4,7 @@ import sys
 import time
 from itertools import pairwise
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, qInstallMessageHandler
 
 from bdx_desktop.gui.app import show_window
 from bdx_desktop.gui.selftest import wait_until
@@ -13,6 +13,14 @@ from benchmarks.harness import Timing
 SCREEN = 1366, 768
 FRAME_S = 1 / 60
 _TORCH_STALL_MS = 250
+
+
+def print_unless_offscreen_noise(kind, context, message):
+    if not message.startswith("This plugin does not support"):
+        print(message, file=sys.stderr)
+
+
+qInstallMessageHandler(print_unless_offscreen_noise)
 
 
 def started_window():
