@@ -160,22 +160,22 @@ def _located(found: Candidates, beliefs: Beliefs, bearing: Bearing) -> Finding:
             "Check the bearing type and the shaft speed, then measure the neighbouring bearings.",
             family,
         )
-    depth = float(found.depth[_line(found, beliefs, lead)])
+    lines = [_line(found, beliefs, element) for element in range(len(ELEMENTS))]
+    depth = float(found.depth[lines[lead]])
     if damaged < _SURE_FAULT or (depth < VISIBLE_DEPTH and found.impulsiveness < VISIBLE_IMPULSIVENESS):
         return _abstain(
             f"There are signs of {ELEMENT_WORDS[ELEMENTS[lead]]} damage, too faint to be sure of."
         )
-    lines_hz = found.frequency_hz[[_line(found, beliefs, i) for i in range(len(ELEMENTS))]]
+    lines_hz = found.frequency_hz[lines]
     has_own_line = np.abs(lines_hz / lines_hz[lead] - 1) > _SAME_ORDER
     others = np.flatnonzero(has_own_line & (beliefs.damaged >= _SECOND_FAULT)).tolist()
     confidence = float(beliefs.damaged[lead] if others else by_element[lead])
     if confidence < (_SURE_CAGE if ELEMENTS[lead] is Verdict.CAGE else _SURE_ELEMENT):
         reason = "There are impacts as from a damaged bearing, but their rhythm singles out no one element."
         return Finding(Verdict.UNLOCATED, damaged, reason, depth=depth)
-    lines = {ELEMENTS[element]: _line(found, beliefs, element) for element in (lead, *others)}
-    families = tuple(found_family(found, index, element, bearing) for element, index in lines.items())
+    families = tuple(found_family(found, lines[each], ELEMENTS[each], bearing) for each in (lead, *others))
     if not others and (rival := _rival(families[0], bearing)):
-        family = found_family(found, lines[ELEMENTS[lead]], Verdict.UNLOCATED, None)
+        family = found_family(found, lines[lead], Verdict.UNLOCATED, None)
         both = f"{ELEMENT_WORDS[ELEMENTS[lead]]} and the {ELEMENT_WORDS[rival]}"
         reason = f"{_shown(found, family)} In this bearing, that is both the {both} frequency."
         return Finding(Verdict.UNLOCATED, damaged, reason, families=(family,), depth=depth)

@@ -197,7 +197,8 @@ def test_a_bearing_under_thrust_is_diagnosed_without_sidebands(waveform, signal_
 
 
 @pytest.mark.parametrize(("per_turn", "verdict"), [(0, Verdict.UNLOCATED), (1, Verdict.INNER_RACE)])
-def test_only_sidebands_part_two_elements_with_one_frequency(waveform, signal_of, per_turn, verdict):
+@pytest.mark.parametrize("seed", range(4))
+def test_only_sidebands_part_two_elements_with_one_frequency(waveform, signal_of, per_turn, verdict, seed):
     bearing = bdx.Bearing.from_geometry(11, 1.7, 11)
-    signal = signal_of(waveform(bearing.bpfi, per_turn=per_turn), bearing=bearing)
+    signal = signal_of(waveform(bearing.bpfi, per_turn=per_turn, seed=seed), bearing=bearing)
     assert bdx.diagnose(signal).headline.verdict is verdict
